@@ -1,0 +1,1 @@
+"""What an instructor does before class: stubs, notebooks, audit and release."""

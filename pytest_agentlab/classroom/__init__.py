@@ -1,0 +1,1 @@
+"""Grading a class: finding submissions, the sandbox, the batch and gradebooks."""

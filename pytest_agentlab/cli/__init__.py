@@ -1,0 +1,51 @@
+"""The `agentlab` command. Each module here holds one user's subcommands, and stays thin."""
+
+import importlib
+from typing import Any
+
+import click
+
+from pytest_agentlab.grading.course import InputError
+
+# Subcommand -> the module of this package that defines it, under the same name.
+_COMMANDS = {
+    "init": "authoring",
+    "watch": "learning",
+    "hint": "learning",
+    "new": "authoring",
+    "build": "authoring",
+    "audit": "authoring",
+    "release": "authoring",
+    "grade": "classroom",
+    "export": "export",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module = importlib.import_module(f"{__name__}.{_COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            if error.filename is None:
+                raise
+            raise click.ClickException(f"{error.filename}: {error.strerror}") from None
+
+
+@click.group(cls=_Commands, epilog="Example: agentlab init my-labs")
+@click.version_option(package_name="pytest-agentlab")
+def main() -> None:
+    """Do, write and grade labs. Run it in a course's folder, the one that holds labs/."""

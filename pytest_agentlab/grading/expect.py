@@ -1,0 +1,85 @@
+"""What a check calls to judge an answer and to say why it is wrong."""
+
+import dataclasses
+import enum
+from typing import Any
+
+from pytest_agentlab.grading.text import cut
+
+_UNSET: Any = object()
+_SHOWN = 300
+
+
+class Mismatch(AssertionError):
+    """The answer broke a rule. The fields are the lines that the learner reads."""
+
+    def __init__(self, reason: str, input: str, expected: str, got: str, hint: str) -> None:
+        super().__init__(reason)
+        self.reason, self.input, self.expected, self.got = reason, input, expected, got
+        self.hint = hint
+
+    def __str__(self) -> str:
+        rows = {"Input": self.input, "Expected": self.expected, "Got": self.got}
+        return "\n".join([self.reason, *(f"{k}: {v}" for k, v in rows.items() if v)])
+
+
+def expect(
+    got: object, expected: object, reason: str = "", *, input: str = "", hint: str = ""
+) -> None:
+    """Fail unless `got` is the same plain data as `expected`, in type as well as value.
+
+    `None` is not `False`, `1` is not `True`, and an object equal to everything equals nothing.
+    `input` describes the case in words; by default it is the last call of the task's function.
+    """
+    __tracebackhide__ = True
+    if not same(got, expected):
+        wanted, found = show(expected), show(got)
+        reason = reason or f"Expected {cut(wanted, 40)}, but got {cut(found, 40)}."
+        raise Mismatch(reason, input, wanted, found, hint)
+
+
+def require(
+    holds: object,
+    reason: str,
+    *,
+    input: str = "",
+    expected: str = "",
+    got: object = _UNSET,
+    hint: str = "",
+) -> None:
+    """Fail with `reason` unless `holds`. `expected` is in words, and `got` is the value itself."""
+    __tracebackhide__ = True
+    if not holds:
+        raise Mismatch(reason, input, expected, "" if got is _UNSET else show(got), hint)
+
+
+def same(got: Any, expected: Any) -> bool:
+    if type(got) is not type(expected):
+        return False
+    if isinstance(expected, list | tuple):
+        return len(got) == len(expected) and all(map(same, got, expected))
+    if isinstance(expected, dict):
+        return same(set(got), set(expected)) and all(same(got[k], expected[k]) for k in expected)
+    if isinstance(expected, set | frozenset):
+        return {(type(x), x) for x in got} == {(type(x), x) for x in expected}
+    if dataclasses.is_dataclass(expected):
+        names = [field.name for field in dataclasses.fields(expected)]
+        return all(same(getattr(got, name), getattr(expected, name)) for name in names)
+    return bool(got == expected)
+
+
+def show(value: object) -> str:
+    """A short repr that is the same on every run, even of an object whose repr is broken."""
+    try:
+        text = _plain_repr(value)
+    except Exception:
+        text = f"<{type(value).__name__}>"
+    return cut(text, _SHOWN)
+
+
+def _plain_repr(value: object) -> str:
+    if isinstance(value, enum.Enum):
+        return f"{type(value).__name__}.{value.name}"
+    if type(value).__repr__ is object.__repr__:
+        return f"<{type(value).__name__}>"
+    return repr(value)

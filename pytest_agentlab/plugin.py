@@ -1,0 +1,1 @@
+"""Options, marker, fixtures and hooks."""

@@ -1,0 +1,1 @@
+"""Assertions over a timeline, and the gauntlet that searches for a broken one."""

@@ -1,0 +1,64 @@
+"""The files that are generated from a lab's solution, and keeping them up to date."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pytest_agentlab.authoring.stubs import Solution
+from pytest_agentlab.grading.course import MANIFEST, InputError, Lab, Manifest
+from pytest_agentlab.grading.text import decode
+
+
+@dataclass(frozen=True)
+class Generated:
+    path: Path
+    text: str
+    worked: bool = False  # the file on disk holds someone's work
+
+    @property
+    def current(self) -> bool:
+        return _read(self.path) == self.text
+
+    def write(self) -> None:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.path.write_bytes(self.text.encode())
+
+
+class _Unbuilt(Lab):
+    """A lab seen without its manifest, which may be damaged or name a renamed file."""
+
+    manifest = None
+
+
+def lab_files(lab: Lab) -> list[Generated]:
+    """What `agentlab build` writes for one lab."""
+    try:
+        built = lab.manifest
+    except InputError:
+        built = None
+    if not (built and lab.solution_path.exists()):
+        lab = _Unbuilt(lab.folder)
+    stub = Solution.read(lab.solution_path).stub()
+    worked = _read(lab.answer_path) not in (None, stub, built and built.stub)
+    manifest = Manifest(lab.answer_name, stub, _hidden_points(lab))
+    return [
+        Generated(lab.answer_path, stub, worked),
+        Generated(lab.folder / MANIFEST, manifest.dumps()),
+    ]
+
+
+def course_files(course: Path) -> list[Generated]:
+    """What `agentlab build` writes that belongs to no lab."""
+    return []
+
+
+def _hidden_points(lab: Lab) -> int:
+    if not lab.hidden_check_files:
+        return 0
+    from pytest_agentlab.grading.grader import open_grader
+
+    with open_grader(lab, hidden=True) as grader:
+        return sum(check.points for check in grader.checks if check.hidden)
+
+
+def _read(path: Path) -> str | None:
+    return decode(path.read_bytes()) if path.exists() else None

@@ -1,0 +1,274 @@
+"""Runs asyncio's event loops in virtual time. Every private asyncio name we use is in this file."""
+
+import asyncio
+import heapq
+import math
+import threading
+from asyncio.base_subprocess import BaseSubprocessTransport
+from dataclasses import dataclass, field
+from pathlib import Path
+from time import monotonic as real_monotonic
+from typing import Any
+
+from pytest_agentlab.sim.scheduler import (
+    MICRO,
+    MONOTONIC_START,
+    PATIENCE,
+    Scheduler,
+    Wait,
+    active,
+    running,
+    to_ticks,
+)
+from pytest_agentlab.sim.stop import Deadlock, EndlessWaiting, Stop
+
+_Loop: Any = asyncio.BaseEventLoop
+_real_run_once = _Loop._run_once
+_real_call_later = _Loop.call_later
+_real_handle_exception = _Loop.call_exception_handler
+_real_shutdown_executor = _Loop.shutdown_default_executor
+_real_start_child = BaseSubprocessTransport.__init__
+_END_OF_SLEEP = asyncio.futures._set_result_unless_cancelled  # type: ignore[attr-defined]
+
+# Real seconds that a stray thread gets to wake a loop, before that loop is called deadlocked.
+_STRAY_GRACE = 0.25
+# How often a loop that never rests has its next timer brought forward, before it is stopped.
+_FORCED_JUMPS = 2
+
+
+@dataclass
+class _State:
+    scheduler: Scheduler
+    loop: Any
+    children: list[Any] = field(default_factory=list)
+    stops: list[tuple[Stop, Any]] = field(default_factory=list)
+    """Each Stop raised on this loop, with its task."""
+    escaped: Stop | None = None
+    slept_out: bool = False
+    forced_jumps: int = 0
+    real_wait: tuple[int | None, float] = (None, 0.0)
+    """A deadline, and the real time at which the loop began to wait for it."""
+
+    def release(self) -> None:
+        _shift_timers(self.loop, real_monotonic() - self.scheduler.monotonic())
+
+
+def _shift_timers(loop: Any, seconds: float) -> None:
+    for timer in list(loop._scheduled):
+        timer._when += seconds
+
+
+def _adopt(scheduler: Scheduler, loop: Any) -> _State:
+    """Put a loop on virtual time. Timers that it already has keep the time they had left."""
+    state: _State | None = scheduler.loops.get(loop)
+    if state is None:
+        for closed in [other for other in list(scheduler.loops) if other.is_closed()]:
+            scheduler.loops.pop(closed, None)
+        state = scheduler.loops[loop] = _State(scheduler, loop)
+        _shift_timers(loop, scheduler.monotonic() - real_monotonic())
+    return state
+
+
+def _time(loop: Any) -> float:
+    for scheduler in running[-1:]:
+        if active() and loop._thread_id in (None, threading.get_ident()):
+            _adopt(scheduler, loop)
+        if loop in scheduler.loops:
+            return scheduler.monotonic()
+    return real_monotonic()
+
+
+def _call_later(loop: Any, delay: float, callback: Any, *args: Any, **kwargs: Any) -> Any:
+    """Notices asyncio.sleep here, so that it is recorded under whatever name it was imported."""
+    if callback is _END_OF_SLEEP and (scheduler := active()):
+        state = _adopt(scheduler, loop)
+        try:
+            scheduler.note_sleep(delay)
+        except EndlessWaiting as stop:
+            if not state.slept_out:
+                state.slept_out = True
+                raise
+            # The task swallowed the first one, so this one comes out of the loop instead.
+            state.escaped = stop
+    return _real_call_later(loop, delay, callback, *args, **kwargs)
+
+
+def _watch(stop: Stop) -> None:
+    loop, scheduler = asyncio._get_running_loop(), active()
+    if scheduler and isinstance(loop, _Loop) and (task := asyncio.current_task()):
+        _adopt(scheduler, loop).stops.append((stop, task))
+
+
+def _handle_exception(loop: Any, context: dict[str, Any]) -> None:
+    error, scheduler = context.get("exception"), active()
+    if isinstance(error, Stop) and scheduler and loop.is_running() and "handle" in context:
+        _adopt(scheduler, loop).escaped = error
+    else:
+        _real_handle_exception(loop, context)
+
+
+def _raise_lost_stop(state: _State) -> None:
+    """Raise a Stop that ended a task which nobody awaits."""
+    stops, state.stops = state.stops, []
+    for stop, task in stops:
+        if not task.done():
+            state.stops.append((stop, task))
+        elif task._log_traceback and task._exception is stop:
+            raise task.exception()
+
+
+def _run_once(loop: Any) -> None:
+    scheduler = active()
+    if scheduler is None:
+        for scheduler in running[-1:]:
+            if adopted := scheduler.loops.pop(loop, None):  # Its thread has become a stray.
+                adopted.release()
+        return _real_run_once(loop)  # type: ignore[no-any-return]
+    state = _adopt(scheduler, loop)
+    if loop._ready or loop._stopping:
+        _count_turn(scheduler, loop, state)
+    else:
+        _raise_lost_stop(state)
+        _rest(scheduler, loop, state)
+        loop.call_soon(int)  # With something ready, the loop itself never blocks.
+    _real_run_once(loop)
+    escaped, state.escaped = state.escaped, None
+    if escaped:
+        raise escaped
+    if loop._stopping:
+        scheduler.spins = 0
+        _raise_lost_stop(state)
+    return None
+
+
+def _count_turn(scheduler: Scheduler, loop: Any, state: _State) -> None:
+    if scheduler.me() is not scheduler.main or not scheduler.spin():
+        return
+    scheduler.spins = 0
+    _raise_lost_stop(state)
+    if _has_children(state) or scheduler.is_busy(PATIENCE):
+        return
+    deadline = _next_deadline(scheduler, loop)
+    state.forced_jumps += 1
+    if deadline is None or state.forced_jumps > _FORCED_JUMPS or scheduler.too_late(deadline):
+        raise scheduler.spun_out()
+    scheduler.move_to(deadline)
+
+
+def _next_deadline(scheduler: Scheduler, loop: Any) -> int | None:
+    timers = loop._scheduled
+    while timers and timers[0]._cancelled:
+        loop._timer_cancelled_count -= 1
+        heapq.heappop(timers)._scheduled = False
+    if not timers or not math.isfinite(when := timers[0]._when):
+        return None
+    if when < scheduler.monotonic() + loop._clock_resolution:
+        return scheduler.now
+    return max(scheduler.now + 1, to_ticks(when - MONOTONIC_START))
+
+
+def _poll(loop: Any, seconds: float) -> bool:
+    """Wait in real time for I/O, or for a call from another thread. True if any came."""
+    loop._process_events(loop._selector.select(seconds))
+    return bool(loop._ready)
+
+
+def _has_sockets(loop: Any) -> bool:
+    selector = loop._selector
+    watched = selector.get_map() if hasattr(selector, "get_map") else selector._cache
+    return len(watched) > 1  # Every loop watches its own wake-up socket.
+
+
+def _has_children(state: _State) -> bool:
+    state.children = [child for child in state.children if child.get_returncode() is None]
+    return bool(state.children)
+
+
+def _rest(scheduler: Scheduler, loop: Any, state: _State) -> None:
+    """Return once the idle loop has something to do, moving time on if that is what it takes."""
+    deadline = _next_deadline(scheduler, loop)
+    if deadline == scheduler.now:
+        return _count_turn(scheduler, loop, state)
+    scheduler.spins = 0
+    member, began = scheduler.me(), real_monotonic()
+    is_main = member is scheduler.main
+    if state.real_wait[0] != deadline:
+        state.real_wait = (deadline, began)
+    length = math.inf if deadline is None else max((deadline - scheduler.now) / MICRO, PATIENCE)
+    quiet_from = began + (scheduler.clock.io_grace if _has_sockets(loop) else 0)
+    wait = Wait(
+        deadline,
+        wake=loop._write_to_self,
+        is_over=lambda: bool(loop._ready) or real_monotonic() < quiet_from or has_children,
+        on_threads=deadline is None or scheduler.has_jobs(),
+    )
+    has_children, pause = _has_children(state), 0.0
+    if _poll(loop, 0):
+        return None
+    member.wait = wait
+    try:
+        while member.wait is wait and active() is scheduler:
+            if any(hold() for hold in scheduler.holds):
+                quiet_from = real_monotonic() + scheduler.clock.io_grace
+            if scheduler.step():
+                pause = 0.0
+                continue
+            if _poll(loop, pause):
+                break
+            pause = min(pause * 2 + 0.0005, 0.02)
+            if is_main and deadline and real_monotonic() - state.real_wait[1] > length:
+                scheduler.move_to(deadline)
+            if deadline is None and not has_children and _is_deadlocked(scheduler, loop, began):
+                raise Deadlock(_describe_deadlock(loop))
+    finally:
+        member.resume()
+    return scheduler.raise_failure(member)
+
+
+def _is_deadlocked(scheduler: Scheduler, loop: Any, began: float) -> bool:
+    if _has_sockets(loop) or scheduler.is_busy(math.inf):
+        return False
+    waits = [member.wait for member in list(scheduler.members.values())]
+    if any(not wait or wait.deadline is not None or wait.horizon < math.inf for wait in waits):
+        return False
+    if threading.active_count() > 1 and real_monotonic() - began < _STRAY_GRACE:
+        return False
+    return not _poll(loop, 0)
+
+
+def _describe_deadlock(loop: Any) -> str:
+    places = set()
+    for task in asyncio.all_tasks(loop):
+        step: Any = task.get_coro()
+        place = ""
+        while frame := getattr(step, "cr_frame", None):
+            if not frame.f_globals.get("__name__", "").startswith(("asyncio.", "pytest_agentlab.")):
+                code = frame.f_code
+                place = f"{code.co_name} ({Path(code.co_filename).name}, line {frame.f_lineno})"
+            step = step.cr_await
+        places.add(place)
+    where = ", ".join(sorted(places - {""})[:3])
+    reason = "Deadlock: every task is waiting, and nothing is left that could wake one."
+    return f"{reason} Waiting in {where}." if where else reason
+
+
+async def _shutdown_executor(loop: Any, timeout: float | None = None) -> None:
+    """Drops asyncio's own five-minute limit, which virtual time would reach at once."""
+    await _real_shutdown_executor(loop)
+
+
+def _start_child(transport: Any, loop: Any, *args: Any, **kwargs: Any) -> None:
+    _real_start_child(transport, loop, *args, **kwargs)
+    if scheduler := active():
+        _adopt(scheduler, loop).children.append(transport)
+
+
+PATCHES: list[tuple[object, str, object]] = [
+    (_Loop, "time", _time),
+    (_Loop, "_run_once", _run_once),
+    (_Loop, "call_later", _call_later),
+    (_Loop, "call_exception_handler", _handle_exception),
+    (_Loop, "shutdown_default_executor", _shutdown_executor),
+    (BaseSubprocessTransport, "__init__", _start_child),
+    (Stop, "watcher", _watch),
+]

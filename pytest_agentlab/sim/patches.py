@@ -1,0 +1,90 @@
+"""Puts the stand-ins in place, also where a module has imported the real thing by name."""
+
+import sys
+from types import FunctionType, ModuleType
+from typing import Any
+
+from pytest_agentlab.sim import faketime, loops, threads
+
+_Place = tuple[Any, str]
+_LEFT_ALONE = faketime.TOOLS | sys.stdlib_module_names | {"pytest_agentlab"}
+
+_searched: dict[str, tuple[tuple[int, int], list[_Place]]] = {}
+_prepared: tuple[tuple[int, str], list[_Place]] | None = None
+_undo: list[tuple[Any, str, Any, Any]] = []
+
+
+def prepare() -> None:
+    """Search now, and trust the result for as long as nothing more is imported."""
+    global _prepared
+    _prepared = (_imports(), _search_modules())
+
+
+def apply() -> None:
+    found = _prepared[1] if _prepared and _prepared[0] == _imports() else _search_modules()
+    for owner, name, fake in (*faketime.PATCHES, *threads.PATCHES, *loops.PATCHES):
+        _replace(owner, name, fake)
+    for owner, name in found:
+        real = getattr(owner, name, None)
+        if (fake := _swapped(real, name)) is not None:
+            _replace(owner, name, fake)
+
+
+def undo() -> None:
+    while _undo:
+        owner, name, real, fake = _undo.pop()
+        # A test's own patch may have been undone, or made, since.
+        if getattr(owner, name, None) is fake:
+            setattr(owner, name, real)
+
+
+def _replace(owner: Any, name: str, fake: Any) -> None:
+    _undo.append((owner, name, getattr(owner, name), fake))
+    setattr(owner, name, fake)
+
+
+def _imports() -> tuple[int, str]:
+    return len(sys.modules), next(reversed(sys.modules))
+
+
+def _search_modules() -> list[_Place]:
+    found = []
+    for name, module in list(sys.modules.items()):
+        if name.partition(".")[0] in _LEFT_ALONE or not issubclass(type(module), ModuleType):
+            continue
+        # Not vars(), which would make a lazy module load itself.
+        names = object.__getattribute__(module, "__dict__")
+        version = (id(module), len(names))
+        if name not in _searched or _searched[name][0] != version or name == "__main__":
+            _searched[name] = (version, _search(module, names))
+        found += _searched[name][1]
+    return found
+
+
+def _search(module: ModuleType, names: dict[str, Any]) -> list[_Place]:
+    found: list[_Place] = [
+        (module, name) for name, value in list(names.items()) if id(value) in faketime.STAND_INS
+    ]
+    if "site-packages" in str(names.get("__file__")):
+        return found
+    # In the user's own code, also defaults such as `def retry(call, sleep=time.sleep)`.
+    values = list(names.values())
+    for value in list(values):
+        if issubclass(type(value), type) and vars(value).get("__module__") == names.get("__name__"):
+            values += vars(value).values()
+    for value in values:
+        if type(value) is FunctionType:
+            for name in ("__defaults__", "__kwdefaults__"):
+                if _swapped(getattr(value, name), name):
+                    found.append((value, name))
+    return found
+
+
+def _swapped(value: Any, name: str) -> Any:
+    """The stand-in for a value or for a function's defaults, or None if it needs none."""
+    fakes = faketime.STAND_INS
+    if name == "__defaults__" and value and any(id(item) in fakes for item in value):
+        return tuple(fakes.get(id(item), item) for item in value)
+    if name == "__kwdefaults__" and value and any(id(item) in fakes for item in value.values()):
+        return {key: fakes.get(id(item), item) for key, item in value.items()}
+    return fakes.get(id(value))

@@ -1,0 +1,270 @@
+"""Decides when virtual time moves.
+
+Time jumps to the earliest deadline once the main thread (the one that started the clock) and
+the threads it has started are all waiting. Any other thread is a stray, and lives in real time.
+"""
+
+import math
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from time import monotonic as real_monotonic
+from time import sleep as real_sleep
+from typing import TYPE_CHECKING, Any
+
+from pytest_agentlab.sim.stop import EndlessWaiting
+from pytest_agentlab.sim.timeline import Event, format_seconds
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+    from pytest_agentlab.sim.clock import Clock
+
+MICRO = 1_000_000
+MONOTONIC_START = 1000
+# Real seconds. A thread that is blocked where we cannot see it (on a lock, on a socket) looks
+# like one that runs, so a running thread holds time still only for so long.
+_GRACE_AWAITED, _GRACE_BACKGROUND = 0.5, 0.02
+# Real seconds. A wait that time never reaches still ends after its own length, or this if longer.
+PATIENCE = 1.0
+# A thread that wakes this often while nobody waits for it becomes a stray.
+_BACKGROUND_WAKES = 100
+
+running: list["Scheduler"] = []
+"""One per started clock. The last is in charge."""
+
+
+def active() -> "Scheduler | None":
+    """The scheduler whose time the calling thread sees, or None if it sees real time."""
+    for scheduler in running[-1:]:
+        if not scheduler.real and threading.get_ident() in scheduler.members:
+            return scheduler
+    return None
+
+
+def to_ticks(seconds: float) -> int:
+    """Whole microseconds, rounded up, so that no wait is short; float noise is not rounded up."""
+    return math.ceil(min(seconds, 1e18) * MICRO - 1e-4)
+
+
+@dataclass(eq=False)
+class Wait:
+    """What a thread is blocked on. Times are in ticks."""
+
+    deadline: int | None = None
+    wake: Callable[[], object] = lambda: None
+    is_over: Callable[[], bool] = lambda: False
+    on_threads: bool = False
+    horizon: float = math.inf
+    """A wait with a real time-out lets virtual time go no further than that time-out."""
+    condition: object = None
+    since: float = field(default_factory=real_monotonic)
+
+
+@dataclass(eq=False)
+class Member:
+    """A thread that lives in virtual time. `pool` is set while it runs an executor's job."""
+
+    thread: threading.Thread
+    pool: object = None
+    wait: Wait | None = None
+    running_since: float = field(default_factory=real_monotonic)
+    background_wakes: int = 0
+    unrecorded: list[Event] = field(default_factory=list)
+    failure: str = ""
+
+    def resume(self) -> None:
+        self.wait, self.running_since = None, real_monotonic()
+
+
+class Scheduler:
+    def __init__(self, clock: "Clock") -> None:
+        self.clock = clock
+        self.lock = threading.RLock()
+        self.real = 0
+        self.members: dict[int, Member] = {}
+        self.holds: list[Callable[[], bool]] = []
+        """Time stands still while one of these is true."""
+        self.loops: dict[Any, Any] = {}
+        self.reset()
+
+    def reset(self) -> None:
+        self.release_loops()
+        self.take_over()
+        self.now = self.spins = 0
+
+    def take_over(self) -> None:
+        """Make the calling thread the main one, and every other a stray."""
+        with self.lock:
+            self.main = Member(threading.current_thread())
+            self.members = {threading.get_ident(): self.main}
+            self.queued: dict[Future[Any], Any] = {}
+            """Executors' jobs that no thread has taken yet, with their pools."""
+
+    def release_loops(self) -> None:
+        """Put every event loop back on real time. Each is adopted again when it next runs."""
+        while self.loops:
+            self.loops.popitem()[1].release()
+
+    def monotonic(self) -> float:
+        return MONOTONIC_START + self.now / MICRO
+
+    def me(self) -> Member:
+        return self.members.get(threading.get_ident()) or Member(threading.current_thread())
+
+    def has_jobs(self) -> bool:
+        return bool(self.queued) or any(member.pool for member in list(self.members.values()))
+
+    def is_alone(self) -> bool:
+        return len(self.members) == 1 and not self.queued
+
+    def note_sleep(self, seconds: float) -> None:
+        """Record a sleep. Another thread's counts only if the main thread comes to wait for it."""
+        event = Event(self.now / MICRO, "wait", format_seconds(seconds), seconds)
+        member = self.me()
+        if member is not self.main:
+            member.unrecorded.append(event)
+        elif reason := self._record(event):
+            raise EndlessWaiting(reason)
+
+    def _record(self, wait: Event) -> str:
+        clock = self.clock
+        if len(clock.sleeps) >= clock.max_sleeps:
+            return f"The code slept {clock.max_sleeps:,} times and still had not finished."
+        clock.sleeps.append(wait.value)  # type: ignore[arg-type]
+        clock.timeline.events.append(wait)
+        return ""
+
+    def too_late(self, deadline: int) -> str:
+        limit = self.clock.max_elapsed
+        if deadline <= limit * MICRO:
+            return ""
+        span = f"{limit / 86400:g} days" if limit >= 2 * 86400 else f"{limit:g} seconds"
+        return f"The code would still be waiting after {span}."
+
+    def spin(self) -> bool:
+        """Count a turn that took no time. True once there have been too many in a row."""
+        self.spins += 1
+        return self.spins > self.clock.max_spins
+
+    def spun_out(self) -> EndlessWaiting:
+        return EndlessWaiting(
+            f"The code went round {self.clock.max_spins:,} times without finishing or letting"
+            " any time pass. Is it a loop on sleep(0)?"
+        )
+
+    def sleep(self, seconds: float) -> None:
+        member = self.me()
+        if seconds == 0:
+            if member is not self.main or self.is_busy(_GRACE_AWAITED):
+                real_sleep(0.001)
+            if (member is self.main or self._main_waits_on_threads()) and self.spin():
+                raise self.spun_out()
+            return
+        self.note_sleep(seconds)
+        deadline = self.now + max(1, to_ticks(seconds))
+        if member is self.main and (reason := self.too_late(deadline)):
+            raise EndlessWaiting(reason)
+        self.sleep_until(deadline)
+
+    def sleep_until(self, deadline: int) -> None:
+        member = self.me()
+        if member is self.main and self.is_alone():
+            self.move_to(deadline)
+            return
+        bell = threading.Lock()
+        bell.acquire()
+        give_up = real_monotonic() + max((deadline - self.now) / MICRO, PATIENCE)
+        wait = member.wait = Wait(deadline, bell.release)
+        pause = 0.0002
+        try:
+            while member.wait is wait and real_monotonic() < give_up:
+                if self.step():
+                    pause = 0.0002
+                else:
+                    bell.acquire(timeout=pause)
+                    pause = min(pause * 2, 0.05 if self.me() is member else 1)
+        finally:
+            member.resume()
+            member.unrecorded.clear()
+        if member is self.main:
+            self.move_to(deadline)
+        self.raise_failure(member)
+
+    def raise_failure(self, member: Member) -> None:
+        reason, member.failure = member.failure, ""
+        if reason:
+            raise EndlessWaiting(reason)
+
+    def move_to(self, deadline: int) -> None:
+        with self.lock:
+            self.now, self.spins = max(self.now, deadline), 0
+            for member in self.members.values():
+                wait = member.wait
+                if wait and wait.deadline is not None and wait.deadline <= self.now:
+                    member.resume()
+                    wait.wake()
+
+    def _main_waits_on_threads(self) -> bool:
+        wait = self.main.wait
+        return wait is not None and wait.on_threads
+
+    def is_busy(self, grace: float, job_grace: float = math.inf) -> bool:
+        """Whether a thread other than the main one has something to do at this instant."""
+        with self.lock:
+            others = [member for member in self.members.values() if member is not self.main]
+            for future, pool in list(self.queued.items()):
+                if future.done():
+                    del self.queued[future]
+                elif sum(member.pool is pool for member in others) < pool._max_workers:
+                    return True
+            now = real_monotonic()
+            for member in others:
+                allowed = job_grace if member.pool else grace
+                if member.wait is None and now - member.running_since < allowed:
+                    return True
+            return any(wait.is_over() for member in others if (wait := member.wait))
+
+    def step(self) -> bool:
+        """Jump to the earliest deadline if every thread is waiting. True if one was woken."""
+        with self.lock:
+            main = self.main.wait
+            if main is None or self.real or self not in running[-1:]:
+                return False
+            due = [
+                (wait.deadline, member)
+                for member in self.members.values()
+                if (wait := member.wait) and wait.deadline is not None
+            ]
+            if not due:
+                return False
+            deadline, first = min(due, key=lambda pair: pair[0])
+            grace = _GRACE_AWAITED if main.on_threads else _GRACE_BACKGROUND
+            # A running job may be stuck behind a sleeping thread, but not behind the main one.
+            job_grace = math.inf if first is self.main else _GRACE_AWAITED
+            # In this order: a thread that has just finished has already ended the main wait.
+            if deadline > main.horizon or self.is_busy(grace, job_grace):
+                return False
+            if any(hold() for hold in self.holds) or main.is_over() or self.main.wait is not main:
+                return False
+            reason = self.too_late(deadline)
+            if main.on_threads:
+                reason = self._record_threads() or reason
+            elif first is not self.main:
+                first.background_wakes += 1
+                if first.background_wakes > _BACKGROUND_WAKES:
+                    self.members = {k: m for k, m in self.members.items() if m is not first}
+            if reason and (wait := first.wait):
+                first.failure = reason
+                first.resume()
+                wait.wake()
+            else:
+                self.move_to(deadline)
+            return True
+
+    def _record_threads(self) -> str:
+        reason = ""
+        for member in self.members.values():
+            while member.unrecorded:
+                reason = self._record(member.unrecorded.pop(0))
+        return reason

@@ -1,0 +1,235 @@
+"""Cases for get_retry_delay: each is a history and its base delay, before the jitter.
+
+An answer may draw from a source that ignores our seed. Wherever chance could fail a right answer,
+a comment gives the odds; together they are under one in 10^9 runs.
+"""
+
+import bisect
+import itertools
+import time
+from typing import NamedTuple
+
+from hypothesis import strategies as st
+
+from pytest_agentlab import require
+from retry_checks.effects import require_unchanged
+from retry_checks.sessions import SUCCESS, History, after, failed, failure, session_state
+
+SLACK = 0.000_501  # rounding to the millisecond does no harm
+
+
+class Case(NamedTuple):
+    history: History
+    base: float
+    hint: str = ""
+
+
+def draw(session, case):
+    """One delay, which must be within 20% of the base."""
+    delay, base = session.get_retry_delay(), case.base
+    is_number = isinstance(delay, float) or type(delay) is int
+    if not (is_number and 0.8 * base - SLACK <= float(delay) <= 1.2 * base + SLACK):
+        reason, hint = f"The base is {base:g} s, and the delay is not within 20% of it.", case.hint
+        if not is_number:
+            reason, hint = "The result must be a number of seconds.", "Return the delay."
+        elif 0.7 * base <= delay <= 1.4 * base:
+            hint = "That is close. Is the jitter a factor from 0.8 to 1.2? " + hint
+        expected = f"from {0.8 * base:g} to {1.2 * base:g}"
+        given = str(case.history)
+        require(False, reason, input=given, expected=expected, got=delay, hint=hint.strip())
+    return float(delay)
+
+
+def judge(lab, cases, draws=12):
+    for case in cases:
+        session = case.history.session(lab)
+        count = session.consecutive_failures
+        for _ in range(draws):
+            draw(session, case)
+            # A changed count would otherwise be reported as a wrong base on the next draw.
+            if session.consecutive_failures != count:
+                before = session_state(case.history.session(lab))
+                require_unchanged(before, session_state(session), case.history)
+
+
+def schedule(bases, hint, **config):
+    return [Case(after(failed(n), **config), base, hint) for n, base in enumerate(bases, 1)]
+
+
+DEFAULTS = [
+    *schedule([2], "The first wait is initial_delay itself. What is the exponent then?"),
+    *schedule([2, 4, 8, 16, 32], "Each failure multiplies the base by backoff_factor.")[1:],
+    *schedule([2, 4, 8, 16, 32, 32, 32], "The base stops growing at max_delay.")[5:],
+]
+
+
+def judge_outage(lab, model):
+    """Call a model that keeps failing, and wait as the answer says, for the timeline."""
+    session = lab.RetrySession("task-1")
+    for case in DEFAULTS:
+        try:
+            model()
+        except Exception:
+            session.record_attempt(False, failure(lab, "transient"))
+        time.sleep(draw(session, case))
+
+
+FROM_CONFIG = "Read all three numbers from self.config. Any of them may be an int."
+CONFIGS = [
+    *schedule([1, 3, 9, 27, 50, 50], FROM_CONFIG, initial_delay=1, backoff_factor=3, max_delay=50),
+    *schedule([0.5, 0.75, 1.125, 1.6875], FROM_CONFIG, initial_delay=0.5, backoff_factor=1.5),
+    *schedule([2, 4, 5, 5], FROM_CONFIG, max_delay=5.0),
+    *schedule([100, 200, 400, 600], FROM_CONFIG, initial_delay=100.0, max_delay=600.0),
+    *schedule(
+        [0.004, 0.04], "Do not round, or set a floor.", initial_delay=0.004, backoff_factor=10
+    ),
+    *schedule(
+        [10, 10], "The cap holds for the first wait too.", initial_delay=60.0, max_delay=10.0
+    ),
+    *schedule([2, 4, 8], "max_retries has no say in the delay.", max_retries=1),
+    *(
+        Case(
+            after(failed(n), initial_delay=0.1, backoff_factor=1.5, max_delay=3600.0),
+            base,
+            "The base grows until it reaches max_delay, however many failures that takes.",
+        )
+        for n, base in [(13, 12.974633789), (22, 498.788509512), (27, 3600)]
+    ),
+]
+
+IN_A_ROW = "Only the failures since the last success count."
+STREAKS = [
+    Case(after([]), 2, "Zero failures are treated as one."),
+    Case(after([], initial_delay=5.0, backoff_factor=3.0), 5, "Zero failures are treated as one."),
+    Case(after([], initial_delay=60.0), 32, "Zero failures are treated as one, cap and all."),
+    Case(after([*failed(3), SUCCESS]), 2, "A success leaves zero failures, treated as one."),
+    Case(after([*failed(3), SUCCESS, *failed(1)]), 2, IN_A_ROW),
+    Case(after([SUCCESS, SUCCESS, *failed(3)]), 8, IN_A_ROW),
+    *(
+        Case(after([*failed(2), kind]), 8, "The kind of error has no say in the delay.")
+        for kind in ("rate_limit", "concurrency", "auth", "permanent")
+    ),
+]
+
+ALL = DEFAULTS + CONFIGS + STREAKS
+
+AT_THE_CAP = "Cap the base first, then multiply. Otherwise clients at the cap all return together."
+SPREADS = [
+    Case(after(failed(1)), 2),
+    Case(after([]), 2),
+    Case(after(failed(4)), 16, "The jitter is a factor, so it grows with the base."),
+    Case(after(failed(5)), 32, AT_THE_CAP),
+    Case(after(failed(9)), 32, AT_THE_CAP),
+    Case(after(failed(2), initial_delay=1, backoff_factor=3, max_delay=50), 3),
+    Case(after(failed(1), initial_delay=0.25), 0.25),
+    Case(after(failed(2), initial_delay=300.0, max_delay=900.0), 600),
+]
+
+
+def judge_spread(case, sessions, who, reach=0.19, draws=1200):
+    """Draw until one delay is `reach` below the base and one is that far above it.
+
+    A right answer misses one end with odds of 2 * (1 - (0.2 - reach) / 0.4) ** draws: 2 in 10^13.
+    """
+    low, high = case.base * (1 - reach), case.base * (1 + reach)
+    least, most = float("inf"), 0.0
+    for session in itertools.islice(sessions, draws):
+        delay = draw(session, case)
+        least, most = min(least, delay), max(most, delay)
+        if least <= low and most >= high:
+            return
+    if least == most:
+        reason = f"{who} got the very same delay {draws:,} times."
+        hint = "Draw a new factor on every call, from a generator that you do not seed."
+    else:
+        reason = f"{who} got {draws:,} delays, all from {least:.3g} to {most:.3g} s."
+        hint = "The factor runs all the way from 0.8 to 1.2."
+    expected = f"delays all over the range from {0.8 * case.base:g} to {1.2 * case.base:g}"
+    require(False, reason, input=str(case.history), expected=expected, hint=case.hint or hint)
+
+
+def judge_one_session(lab, case, **limits):
+    judge_spread(case, itertools.repeat(case.history.session(lab)), "One session", **limits)
+
+
+def judge_herd(lab, case):
+    herd = (case.history.session(lab) for _ in itertools.count())
+    judge_spread(case, herd, "A herd of new sessions")
+
+
+def judge_evenness(lab, case, draws=3200):
+    """Every stretch of the range must get its share of the delays.
+
+    By Hoeffding's inequality, a right answer is off by 0.065 in one of these 35 stretches with
+    odds of 70 * exp(-2 * 3200 * 0.065 ** 2): about 1 in 10^10.
+    """
+    session = case.history.session(lab)
+    delays = sorted([draw(session, case) for _ in range(draws)])
+    edges = [case.base * (0.8 + step / 20) for step in range(9)]
+    below = [0, *(bisect.bisect(delays, edge) for edge in edges[1:-1]), draws]
+    stretches = [
+        ((below[b] - below[a]) / draws, (b - a) / 8, edges[a], edges[b])
+        for a, b in itertools.combinations(range(9), 2)
+    ]
+    share, fair, start, end = max(stretches, key=lambda found: abs(found[0] - found[1]))
+    require(
+        abs(share - fair) < 0.065,
+        f"The jitter is not uniform: {share:.0%} of the delays are from {start:g} to {end:g} s.",
+        input=f"{draws:,} calls after {case.history}",
+        expected=f"about {fair:.0%} of them there",
+        hint="Every factor from 0.8 to 1.2 must be as likely as any other.",
+    )
+    require(
+        len(set(delays)) > 32,
+        f"The jitter is not uniform: there are only {len(set(delays))} different delays.",
+        input=f"{draws:,} calls after {case.history}",
+        expected="any number in the range",
+        hint="Do not round the delay, or choose it from a list.",
+    )
+
+
+HUGE = "The power is too large for a float long before this. What is the base when it is?"
+LONG_OUTAGES = [
+    Case(after(failed(100_000)), 32, HUGE),
+    Case(after(failed(100_000), initial_delay=1, backoff_factor=2, max_delay=50), 50, HUGE),
+    Case(after(failed(100_000), initial_delay=0.5, backoff_factor=2), 32, HUGE),
+    Case(after(failed(100_000), backoff_factor=1.5, max_delay=600.0), 600, HUGE),
+    Case(after(failed(100_000), backoff_factor=10.0), 32, HUGE),
+    Case(after(failed(1024)), 32, HUGE),  # the power fits in a float, and the product does not
+]
+
+
+def judge_long_outage(lab, case):
+    session = case.history._replace(attempts=failed(1)).session(lab)
+    count, info = len(case.history.attempts), failure(lab, "transient")
+    try:  # a short cut, since recording 100,000 attempts takes longer than all other checks
+        session.consecutive_failures = count - 1
+        session.attempts.extend(session.attempts * (count - 2))
+        if session.attempt_count == 1:
+            session.attempt_count = count - 1
+    except AttributeError:  # the answer has rewritten the given class
+        session = case.history._replace(attempts=failed(count - 1)).session(lab)
+    session.record_attempt(False, info)
+    # Few draws, since each may be slow. The odds of missing an end are 2 * 0.625 ** 64.
+    judge_spread(case, itertools.repeat(session), "One session", reach=0.05, draws=64)
+
+
+def _backwards(base, factor, failures, headroom, earlier):
+    """Start from the base that is wanted. Headroom under 1 puts the cap below it."""
+    config = {
+        "initial_delay": base / factor ** (failures - 1),
+        "backoff_factor": factor,
+        "max_delay": base * headroom,
+    }
+    history = after([*failed(earlier), SUCCESS, *failed(failures)], **config)
+    return [Case(history, config["max_delay"] if headroom < 1 else base)]
+
+
+generated = st.builds(
+    _backwards,
+    st.integers(10, 1000),
+    st.sampled_from([2.0, 1.5, 2.5, 3, 4.0]),
+    st.integers(1, 6),
+    st.sampled_from([4, 1, 0.5, 0.25]),
+    st.integers(0, 3),
+)

@@ -1,0 +1,94 @@
+"""The rule for every task: it does not sleep, change what it is given, or print a secret."""
+
+import contextlib
+import io
+import logging
+import random
+import warnings
+
+from pytest_agentlab import require
+
+
+def scramble(length):
+    """Letters and digits that spell nothing. Made at run time, to keep secret scanners quiet."""
+    return ("Zq7Wm2Xb9Nd4Hc8" * (length // 15 + 1))[:length]
+
+
+KEY = "sk-ant-api03-" + scramble(19)
+TOKEN = scramble(22)[7:]
+
+
+@contextlib.contextmanager
+def no_secret_printed(given):
+    """Fail if the block prints, logs or warns with 8 characters in a row of KEY or TOKEN."""
+    output = io.StringIO()
+    handler = logging.StreamHandler(output)
+    logging.root.addHandler(handler)
+    try:
+        with (
+            contextlib.redirect_stdout(output),
+            contextlib.redirect_stderr(output),
+            warnings.catch_warnings(record=True, action="always") as warned,
+        ):
+            yield
+    finally:
+        logging.root.removeHandler(handler)
+    lines = output.getvalue().splitlines() + [str(warning.message) for warning in warned]
+    pieces = [scramble(start + 8)[start:].lower() for start in range(15)]
+    for line in dict.fromkeys(lines):
+        require(
+            not any(piece in line.lower() for piece in pieces),
+            "A secret was printed.",
+            input=given,
+            expected="no secret in anything that is printed or logged",
+            got=line,
+            hint="Is a debugging print still there? Print only text that has been sanitized.",
+        )
+
+
+def require_no_wait(clock, given):
+    if clock.sleeps:
+        require(
+            False,
+            f"The function slept for {sum(clock.sleeps):.3g} s.",
+            input=str(given),
+            expected="an answer at once",
+            hint="Only decide here. run_with_retry does the waiting, without blocking other tasks.",
+        )
+
+
+def state(**objects):
+    """The attributes of each object, as text. A random generator may keep state of its own."""
+    return {
+        f"{label}.{name}": repr(value)
+        for label, thing in objects.items()
+        for name, value in _attributes(thing)
+        if not isinstance(value, random.Random)
+    }
+
+
+def _attributes(thing):
+    if isinstance(thing, BaseException):
+        yield "args", thing.args
+    yield from getattr(thing, "__dict__", {}).items()
+    for name in getattr(thing, "__slots__", ()):
+        yield name, getattr(thing, name, None)
+
+
+def require_unchanged(before, after, given):
+    if before != after:
+        name = next(name for name in before | after if before.get(name) != after.get(name))
+        require(
+            False,
+            f"The call changed {name}.",
+            input=str(given),
+            expected=f"{name} still {before.get(name, 'absent')}",
+            got=_Text(after.get(name, "absent")),
+            hint="Asking a question must not change its answer. Work with local variables.",
+        )
+
+
+class _Text(str):
+    """Text that is shown without quotes."""
+
+    __repr__ = str.__str__

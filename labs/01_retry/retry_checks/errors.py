@@ -1,0 +1,451 @@
+"""Cases for classify_error: each is an error and the name of its ErrorType."""
+
+import builtins
+import functools
+import itertools
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from hypothesis import strategies as st
+
+from pytest_agentlab import expect
+from retry_checks.effects import KEY
+
+
+class APIError(Exception):
+    """An error whose class says nothing. The SDKs' errors carry attributes like these."""
+
+
+class WrappedError(Exception):
+    """An error that keeps its text outside `args`, so that only str() finds it."""
+
+    def __str__(self):
+        return self.detail
+
+
+@functools.cache
+def named(name, *bases):
+    return type(name, bases or (Exception,), {})
+
+
+class Error(NamedTuple):
+    """How to make an error. Every call gets a new one, in case the answer changes it."""
+
+    cls: type
+    args: tuple
+    attributes: dict
+
+    def make(self):
+        made = self.cls(*self.args)
+        vars(made).update(self.attributes)
+        return made
+
+    def __str__(self):
+        text = f"{self.cls.__name__}({', '.join(map(repr, self.args))})"
+        if self.cls.__module__ != "builtins" and self.cls.__bases__ != (Exception,):
+            text += ", a subclass of " + " and ".join(
+                base.__name__ for base in self.cls.__mro__[1:-3]
+            )
+        details = ", ".join(f"{name}={value!r}" for name, value in self.attributes.items())
+        return f"{text} with {details}" if details else text
+
+
+def error(*args, cls=APIError, **attributes):
+    return Error(cls, args, attributes)
+
+
+def plain(text):
+    """An error that is plainly permanent: a bug in the caller's own code."""
+    return error(text, cls=ValueError)
+
+
+class Case(NamedTuple):
+    error: Error
+    expected: str
+    rule: str
+    hint: str = ""
+
+
+def rule(text, hint="", **errors_by_type):
+    return [
+        Case(error(each) if isinstance(each, str) else each, expected, text, hint)
+        for expected, errors in errors_by_type.items()
+        for each in errors
+    ]
+
+
+def judge(lab, cases):
+    types = lab.ErrorType.__members__.copy()
+    for case in cases:
+        got, expected = lab.classify_error(case.error.make()), types[case.expected]
+        if got is not expected:
+            reason, hint = case.rule, case.hint
+            if type(got) is not lab.ErrorType:
+                reason, hint = (
+                    "The result must be a member of ErrorType.",
+                    "Return the member itself.",
+                )
+            expect(got, expected, reason, input=str(case.error), hint=hint)
+
+
+EXAMPLES = [
+    *rule(
+        "Rule 3: status 400 and 'concurren'.", CONCURRENCY=["400 concurrent tool calls exceeded"]
+    ),
+    *rule("Rule 4: status 429, or 'rate limit'.", RATE_LIMIT=["429 rate limit exceeded"]),
+    *rule("Rule 5: status 401, or 'unauthorized'.", AUTH=["401 unauthorized access"]),
+    *rule(
+        "Rule 6: the class has 'Connection' in its name.",
+        TRANSIENT=[error("connection refused", cls=ConnectionError)],
+    ),
+    *rule("Rule 7: anything else is permanent.", PERMANENT=[plain("unknown error")]),
+]
+
+
+class Sign(NamedTuple):
+    """Something that the table looks for, and its row there."""
+
+    row: int
+    expected: str
+    status: int | None = None
+    phrase: str = ""
+
+    def __str__(self):
+        parts = [f"status {self.status}" if self.status else "", self.phrase and repr(self.phrase)]
+        return " and ".join(filter(None, parts))
+
+    @property
+    def text(self):
+        return f"{self.status or ''} {self.phrase}".strip()
+
+
+def _row(row, expected, *signs):
+    return [
+        Sign(row, expected, status=sign)
+        if isinstance(sign, int)
+        else Sign(row, expected, None, sign)
+        for sign in signs
+    ]
+
+
+SIGNS = [
+    *_row(1, "PERMANENT", 402, "insufficient_quota", "exceeded your current quota"),
+    *_row(1, "PERMANENT", "credit balance", "insufficient balance", "余额不足"),
+    *_row(2, "PERMANENT", "prompt is too long", "context length", "request too large"),
+    Sign(3, "CONCURRENCY", 400, "concurrent tool calls"),
+    *_row(4, "RATE_LIMIT", 429, "rate limit", "rate_limit", "throttling"),
+    *_row(5, "AUTH", 401, "unauthorized", "api key"),
+    *_row(6, "TRANSIENT", 408, 503, "overloaded", "timed out"),
+]
+# Not 501 or 505, which no retry cures: an answer is free to know that.
+SERVER_STATUSES = [500, 502, 504, 520, 522, 524, 529, 567, 598, 599]
+
+
+def _spellings(sign):
+    """The sign by itself: in the text, in capitals, inside longer words, and as attributes."""
+    yield f"the server said: {sign.text}"
+    if sign.phrase:
+        yield sign.text.upper()
+        yield f"{sign.status or ''} x{sign.phrase}s"
+        yield error("the call failed", code=sign.text.title())
+    if sign.status:
+        yield error(f"the server said: {sign.phrase or 'no'}", status_code=sign.status)
+
+
+ROWS = [
+    *(
+        case
+        for sign in SIGNS + _row(6, "TRANSIENT", *SERVER_STATUSES)
+        for case in rule(
+            f"Rule {sign.row}: {sign} means {sign.expected}.",
+            "Compare your rule with its row in the table. A phrase counts anywhere in the "
+            "lower-cased text, which includes the code.",
+            **{sign.expected: _spellings(sign)},
+        )
+    ),
+    *rule(
+        "Rule 3 looks for 'concurren', which is in both 'concurrent' and 'concurrency'.",
+        "'concurrent' is not part of 'concurrency'.",
+        CONCURRENCY=["API Error: 400 due to tool use concurrency issues.", "Concurrency: 400"],
+    ),
+    *rule(
+        "Rule 3 needs both status 400 and 'concurren'.",
+        "One of the two is not enough.",
+        PERMANENT=[
+            "400 temperature must be a number",
+            plain("concurrent.futures has no class Pool"),
+            error("no page at /docs/concurrency", status_code=404),
+        ],
+        RATE_LIMIT=["429 concurrency is at its maximum"],
+        TRANSIENT=["502 from a concurrent worker"],
+    ),
+    *rule(
+        "Rule 7: no other rule matches, and trying again cannot help.",
+        "Does one of your rules match more than its row in the table says?",
+        PERMANENT=[
+            *(f"{status} no such thing" for status in (404, 405, 410, 413, 422)),
+            error("no such model", status_code=404),
+            error(cls=ValueError),
+            error("name", cls=KeyError),
+            plain("cannot generate a separate file"),
+            plain("limit must be a number"),
+            plain("the key 'author' is missing"),
+            plain("unexpected token in the api schema"),
+            plain("overload() got a list, and timed() ran out of arguments"),
+        ],
+    ),
+    *rule(
+        "Rules 1 and 2 look for whole phrases, and none of them is here.",
+        "A single word such as 'quota' or 'balance' also turns up in errors that do pass.",
+        RATE_LIMIT=["429 this minute's quota is used", "429 exceeded, and no credit was charged"],
+        TRANSIENT=[
+            "502 from the load balancer",
+            "503 insufficient capacity",
+            "504 the request took too long",
+            "503 the queue is too large",
+            "504 context deadline exceeded",
+        ],
+    ),
+]
+
+STATUSES = [
+    *rule(
+        "A number that an ASCII letter or digit touches is not a status.",
+        "'429' in text is also true of '4294'. Look at the character on each side of the number.",
+        PERMANENT=[
+            plain(text)
+            for text in (
+                "cannot split 4294 tokens",
+                "cannot split 1429 tokens",
+                "no row 14010, 4080, 5000, 1503, 0503 or 5039",
+                "no file a429, Z401, z503 or x408",
+                "no size 429a, 401Z, 500z or 408px",
+                "concurrent=14000 is not an option",
+            )
+        ],
+        TRANSIENT=["503 after 4294 tokens", "503 for req_a402b, req_1402 and req_4021"],
+        RATE_LIMIT=["429 concurrent calls: 4000", "429 for job 84020"],
+    ),
+    *rule(
+        "A number from 400 to 599 is a status, whatever else stands beside it.",
+        "Only ASCII letters and digits rule a number out. \\b also rules out _ and Chinese.",
+        RATE_LIMIT=[
+            f"{a}429{b}" for a, b in ["  ", "()", "[]", '""', ":,", "=.", "//", "--", "\n\n"]
+        ]
+        + ["429", "http_429", "429_error", "错误429请稍后", "é429é"],
+        AUTH=["错误401", "status_401_"],
+        TRANSIENT=["状态503。", "HTTP/1.1 502.", "error_408"],
+        CONCURRENCY=["错误400：concurrent", "http_400_concurrency"],
+    ),
+    *rule(
+        "Only numbers from 400 to 599 are statuses.",
+        "Check both ends of the range.",
+        PERMANENT=[plain("lines 200, 399, 600 and 999 are not JSON"), plain("50 or 59 or 42")],
+    ),
+    *rule(
+        "Without a status_code, every number from 400 to 599 in the text counts.",
+        "Collect all of them, not only the first or the last.",
+        RATE_LIMIT=["404 429", "429 404", "200 404,429,410"],
+        TRANSIENT=["404 503 404", "400 408"],
+        CONCURRENCY=["404 400 410 concurrent"],
+    ),
+    *rule(
+        "When status_code is from 400 to 599, it is the only status: numbers in the text are not.",
+        "Read numbers from the text only when the attribute is of no use.",
+        PERMANENT=[
+            error("max_tokens must be over 429", status_code=400),
+            error("no job 503 or 401", status_code=404),
+            error("no such job", status_code=404, code=503),
+        ],
+        RATE_LIMIT=[error("402 calls, 400 of them concurrent", status_code=429)],
+        TRANSIENT=[error("gave up after 429 ms", status_code=status) for status in (500, 599)],
+    ),
+    *rule(
+        "This status_code is not an integer from 400 to 599, so the numbers in the text count.",
+        "An error inside a stream has status 200, or None. Check the type and the range.",
+        RATE_LIMIT=[
+            error("the server said: 429", status_code=status)
+            for status in (None, 200, 0, 399, 600, "n/a", "404")
+        ],
+        PERMANENT=[error("not a number", cls=ValueError, status_code=n) for n in (200, 600)],
+    ),
+]
+
+TEXT = [
+    *rule(
+        "The text is str(error), a space and the error's code, in lower case.",
+        "The code may be missing, None, a string or a number. It adds to the message.",
+        PERMANENT=[
+            error("the call failed", status_code=429, code="insufficient_quota"),
+            error("the call failed", status_code=429, code="INSUFFICIENT_QUOTA"),
+            error("no such model", status_code=404, code="model_not_found"),
+        ],
+        RATE_LIMIT=[
+            error("the call failed", code="rate_limit_exceeded"),
+            error("the call failed", code=429),
+            error("the server said: 429", code="E7"),
+            error("the server said: 429", code=None),
+            error("Rate Limit", code=1305),
+            error("Rate Limit", status_code=None, code=""),
+        ],
+        AUTH=[error("the call failed", code="401")],
+        TRANSIENT=[error(code=503), error("Overloaded", status_code=200, code=None)],
+        CONCURRENCY=[error("the call failed", status_code=400, code="tool_concurrency")],
+    ),
+    *rule(
+        "The text is all of str(error).",
+        "Use str(error) itself: not args[0] or repr(), and not a sanitized or shortened copy.",
+        TRANSIENT=[error(110, "Operation timed out", cls=OSError), "the reply was:\n503\nno more"],
+        AUTH=[error(cls=WrappedError, detail="Unauthorized"), "key=unauthorized"],
+        RATE_LIMIT=["and so on, " * 300 + ending for ending in ("rate limit", "429")],
+    ),
+]
+
+_Timeout = named("APITimeoutError")
+CLASSES = [
+    *rule(
+        "Rule 6: the error's class has 'Connection' or 'Timeout' in its name.",
+        "The SDKs' classes do not derive from ConnectionError or TimeoutError. Look at names.",
+        TRANSIENT=[
+            error("no luck", cls=cls)
+            for cls in (ConnectionResetError, TimeoutError, named("APIConnectionError"), _Timeout)
+        ]
+        + [error(cls=named(name)) for name in ("ReadTimeout", "Timeout", "NoConnection")]
+        + [error("no luck", cls=_Timeout, status_code=200)],
+    ),
+    *rule(
+        "Rule 6: a base of the error's class has 'Connection' or 'Timeout' in its name.",
+        "type(error).__mro__ lists a class and all of its bases.",
+        TRANSIENT=[
+            error("no luck", cls=cls)
+            for cls in (
+                BrokenPipeError,
+                named("ProxyError", named("APIConnectionError")),
+                named("Grandchild", named("Child", _Timeout)),
+                named("MixedError", ValueError, _Timeout),
+            )
+        ],
+    ),
+    *rule(
+        "No class here has 'Connection' or 'Timeout' in its name, with that capital letter.",
+        "Do not lower-case the names: 'runtimeoutputerror' holds 'timeout'.",
+        PERMANENT=[error("not JSON", cls=named("RuntimeOutputError", ValueError))],
+    ),
+    *rule(
+        "No class here has 'Connection' or 'Timeout' in its name.",
+        "OSError and RuntimeError also cover failures that never go away.",
+        PERMANENT=[
+            error("plan.json", cls=cls) for cls in (FileNotFoundError, TypeError, RuntimeError)
+        ],
+    ),
+]
+
+ORDER_HINT = "The first rule that matches wins. Test the rules in the order of the table."
+
+
+def _contests(first, second):
+    """Errors in which two signs meet: in the text either way round, and with a status_code."""
+    if first.status and second.status:
+        yield f"{first.text}; {second.text}"
+    yield f"{second.text}; {first.text}"
+    if bool(first.status) != bool(second.status):
+        text = "; ".join(filter(None, [second.phrase, first.phrase]))
+        yield error(text, status_code=first.status or second.status)
+
+
+ORDER = [
+    *rule(
+        "This 429 means that the credit is gone, and rule 1 comes before rule 4.",
+        "Waiting buys no credit. " + ORDER_HINT,
+        PERMANENT=["429 You exceeded your current quota, please check your plan"],
+    ),
+    *(
+        case
+        for first, second in itertools.combinations(SIGNS, 2)
+        if first.expected != second.expected
+        for case in rule(
+            f"Rule {first.row} ({first}) comes before rule {second.row} ({second}).",
+            ORDER_HINT,
+            **{first.expected: _contests(first, second)},
+        )
+    ),
+    *(
+        Case(
+            error(sign.text, cls=cls),
+            sign.expected,
+            f"Rule {sign.row} ({sign}) comes before rule 6 (the name of the class).",
+            ORDER_HINT,
+        )
+        for sign in SIGNS
+        if sign.row < 6
+        for cls in (ConnectionError, TimeoutError)
+    ),
+    *rule(
+        "A status that no rule names does not stop the later rules from matching.",
+        "Only rule 7 catches everything else, and it comes last.",
+        RATE_LIMIT=[error("ThrottlingException", status_code=400)],
+        AUTH=[error("API key not valid", status_code=400), "400 API key not valid"],
+        TRANSIENT=[
+            error("the download timed out", status_code=400),
+            error("gave up after 404 ms", cls=TimeoutError),
+            error("the download timed out", cls=ValueError),
+        ],
+    ),
+]
+
+
+def _real(row):
+    name = (row["exception"] or "APIError").rpartition(".")[2]
+    attributes = {"status_code": row["status"]} if row["status"] else {}
+    return Case(
+        error(row["message"], cls=getattr(builtins, name, None) or named(name), **attributes),
+        row["type"].upper(),
+        f"The table gets this real error right ({row['id']} in errors.jsonl).",
+        "Go down the table with it. If you added a phrase of your own, does that match too much?",
+    )
+
+
+_lines = (Path(__file__).parent.parent / "errors.jsonl").read_text(encoding="utf-8").splitlines()
+_rows = [json.loads(line) for line in _lines]
+EVERY_REAL = [_real(row) for row in _rows]
+REAL = [case for case, row in zip(EVERY_REAL, _rows, strict=True) if row["graded"]]
+
+
+def count_right(lab, cases):
+    right = 0
+    for case in cases:
+        try:
+            right += lab.classify_error(case.error.make()) is lab.ErrorType[case.expected]
+        except NotImplementedError:
+            raise
+        except Exception:  # a crash on an error that is not graded costs no points
+            continue
+    return right
+
+
+ALL = EXAMPLES + ROWS + STATUSES + TEXT + CLASSES + ORDER + REAL
+
+# An error for every way out of the function, with and without the attributes.
+WITH_SECRETS = [
+    error(f"{KEY} got: {text}", cls=cls, **attributes)
+    for cls, text in [(APIError, sign.text) for sign in SIGNS]
+    + [(ConnectionError, "No Route"), (ValueError, "Not JSON")]
+    for attributes in ({}, {"status_code": 200, "code": "E7"})
+] + [error(f"{KEY} got: No", status_code=status, code=None) for status in (402, 429, 401, 503, 404)]
+
+
+def _mix(signs, noise, gap, spell):
+    winner = min(signs, key=lambda sign: sign.row)
+    text = spell(gap.join([noise, *(sign.text for sign in signs), noise]))
+    reason = f"The first rule that matches is rule {winner.row} ({winner})."
+    return [Case(error(text), winner.expected, reason)]
+
+
+generated = st.builds(
+    _mix,
+    st.lists(st.sampled_from(SIGNS), min_size=1, max_size=3),
+    st.integers(1_000, 599_999).map("job {}".format),
+    st.sampled_from([" ", ": ", "\n", "，", " - "]),
+    st.sampled_from([str.lower, str.upper, str.title]),
+)

@@ -1,0 +1,201 @@
+"""Cases for decide_recovery: each is a history, the other arguments, and the action to take."""
+
+from typing import NamedTuple
+
+from hypothesis import strategies as st
+
+from pytest_agentlab import expect, require
+from retry_checks.retries import earlier_attempts
+from retry_checks.sessions import HOPELESS, RETRYABLE, SUCCESS, History, after, failed
+
+COMMIT = "9fceb02"
+
+
+class Case(NamedTuple):
+    history: History
+    arguments: dict
+    expected: str
+    rule: str
+    hint: str = ""
+
+    def __str__(self):
+        arguments = "".join(f", {name}={value!r}" for name, value in self.arguments.items())
+        return f"decide_recovery(session{arguments}) after {self.history}"
+
+
+def rule(expected, text, histories, variants=({},), hint=""):
+    """Every history with every set of arguments."""
+    return [Case(each, more, expected, text, hint) for each in histories for more in variants]
+
+
+def judge(lab, cases):
+    for case in cases:
+        judge_decision(lab, case, lab.decide_recovery(case.history.session(lab), **case.arguments))
+
+
+def judge_decision(lab, case, got):
+    if not isinstance(got, lab.RecoveryDecision):
+        reason = "The result must be a RecoveryDecision."
+        wanted = f"RecoveryDecision(RecoveryAction.{case.expected}, ...)"
+        require(False, reason, input=str(case), expected=wanted, got=got, hint="Return one.")
+    action = lab.RecoveryAction[case.expected]
+    if got.action is not action:
+        expect(got.action, action, case.rule, input=str(case), hint=case.hint)
+    target = case.arguments.get("last_good_commit") if case.expected == "ROLLBACK" else None
+    if type(got.target) is not type(target) or got.target != target:
+        reason = "A rollback's target is last_good_commit, even if None. Nothing else has a target."
+        hint = "Pass the target to the rollback's decision alone, just as you got it."
+        expect(got.target, target, reason, input=str(case), hint=hint)
+    if not (isinstance(got.reason, str) and got.reason.strip()):
+        reason, hint = "The decision gives no reason.", "Say why, for whoever reads the log."
+        require(False, reason, input=str(case), expected="some text", got=got.reason, hint=hint)
+
+
+PARTIAL = {"has_partial_commits": True}
+NEEDED = {"is_skippable": False}
+KNOWN = {"last_good_commit": COMMIT}
+
+ROLL_BACK = "Rule 1: partial commits and 2 or more failures in a row mean a rollback."
+ASK = "Rule 2: after an AUTH failure, every other task would fail too."
+GO_ON = "Rule 3: the last attempt did not fail for good, and the failures are within the budget."
+GIVE_UP = "Rule 4: no retry is left or can help, and the task is skippable."
+LAST_RESORT = "Rule 5: no retry is left or can help, and the task cannot be skipped."
+
+EXAMPLES = [
+    *rule("RETRY", GO_ON, [after(failed(2))]),
+    *rule("ROLLBACK", ROLL_BACK, [after(failed(2))], [PARTIAL | KNOWN, PARTIAL]),
+    *rule("SKIP", GIVE_UP, [after(failed(6))], [{"max_retries": 5}, {}]),
+    *rule("ESCALATE", LAST_RESORT, [after(failed(6))], [NEEDED]),
+]
+
+ROLLBACKS = [
+    *rule(
+        "ROLLBACK",
+        ROLL_BACK,
+        [after(failed(n)) for n in (2, 3, 9)]
+        + [after(["transient", kind]) for kind in ("rate_limit", "concurrency", *HOPELESS)],
+        [PARTIAL | KNOWN, PARTIAL, PARTIAL | KNOWN | NEEDED, PARTIAL | {"max_retries": 0}],
+        "This rule comes before all the others, and holds even with no commit to go back to.",
+    ),
+    *rule(
+        "RETRY",
+        "Rule 1 needs 2 or more failures in a row, so rule 3 decides.",
+        [after(attempts) for attempts in (failed(1), [], [*failed(3), SUCCESS, *failed(1)])]
+        + [after([*failed(2), SUCCESS])],
+        [PARTIAL | KNOWN],
+        "Count consecutive failures, not attempts.",
+    ),
+    *rule(
+        "RETRY",
+        "Rule 1 needs partial commits, so rule 3 decides.",
+        [after(failed(3))],
+        [KNOWN, KNOWN | {"has_partial_commits": False}],
+        "A last good commit is where a rollback would go, not a reason for one.",
+    ),
+]
+
+ONE_FAILURE = [{}, KNOWN, PARTIAL | KNOWN, {"max_retries": 9}]
+LAST_ONLY = 'Look at the last attempt alone. Its "error_type" is a string such as "auth", or None.'
+HOPELESS_ERRORS = [
+    *rule(
+        "ESCALATE", ASK, [after(["auth"])], [*ONE_FAILURE, NEEDED, {"max_retries": 0}], LAST_ONLY
+    ),
+    *rule(
+        "ESCALATE",
+        ASK,
+        [after([*earlier, "auth"]) for earlier in (failed(1), failed(8), ["permanent"], [SUCCESS])],
+        [KNOWN],
+        "This rule comes before the budget and before skipping. " + LAST_ONLY,
+    ),
+    *rule("SKIP", GIVE_UP, [after(["permanent"])], ONE_FAILURE, LAST_ONLY),
+    *rule(
+        "SKIP", GIVE_UP, [after([k, "permanent"]) for k in ("transient", "auth")], hint=LAST_ONLY
+    ),
+    *rule(
+        "ESCALATE",
+        LAST_RESORT,
+        [after(["permanent"])],
+        [NEEDED | more for more in ONE_FAILURE],
+        LAST_ONLY,
+    ),
+    *rule(
+        "RETRY",
+        GO_ON,
+        [after([kind, last]) for kind in HOPELESS for last in ("transient", SUCCESS)],
+        hint=LAST_ONLY,
+    ),
+    *rule("SKIP", GIVE_UP, [after(["auth", *failed(6)])], hint=LAST_ONLY),
+]
+
+
+def _edge(budget, own, hint, kind="transient", earlier=()):
+    """The last failure within the budget and the first beyond it. `own` is the session's."""
+    given = KNOWN if budget == own else KNOWN | {"max_retries": budget}
+    last, first = (
+        after([*earlier, *failed(n, kind)], max_retries=own) for n in (budget, budget + 1)
+    )
+    return [
+        *rule("RETRY", GO_ON, [last], [given, given | NEEDED], hint),
+        *rule("SKIP", GIVE_UP, [first], [given], hint),
+        *rule("ESCALATE", LAST_RESORT, [first], [given | NEEDED], hint),
+    ]
+
+
+OWN = "With max_retries=None, the budget is session.config.max_retries."
+GIVEN = "A max_retries that is given replaces the session's, so should_retry is no help here."
+ZERO = "0 is a budget too. `max_retries or ...` takes it for None."
+BUDGETS = [
+    *_edge(5, 5, "A budget of N still allows a retry after N failures, as should_retry does."),
+    *_edge(2, 2, OWN, "rate_limit"),
+    *_edge(12, 12, OWN, "concurrency"),
+    *_edge(0, 0, OWN),
+    *_edge(2, 5, GIVEN),
+    *_edge(7, 3, GIVEN),
+    *_edge(1, 0, GIVEN),
+    *_edge(0, 5, ZERO),
+    *_edge(2, 2, "Only failures in a row use up the budget.", earlier=[*failed(4), SUCCESS]),
+    *rule("RETRY", GO_ON, [after([]), after([SUCCESS])], [{}, {"max_retries": None}], LAST_ONLY),
+    *rule("SKIP", GIVE_UP, [after(failed(20))], [{"max_retries": None}], OWN),
+    *rule("SKIP", GIVE_UP, [after(failed(1), max_retries=0)], [PARTIAL | KNOWN], "Rule 1 needs 2."),
+]
+
+ALL = EXAMPLES + ROLLBACKS + HOPELESS_ERRORS + BUDGETS
+
+
+def judge_by_position(lab):
+    """The arguments keep their order, for callers who do not name them."""
+    for expected, text, partial in [
+        ("ROLLBACK", ROLL_BACK, True),
+        ("ESCALATE", LAST_RESORT, False),
+    ]:
+        arguments = {"has_partial_commits": partial, **NEEDED, "max_retries": 1, **KNOWN}
+        hint = "These were passed by position. Keep the signature as it was given."
+        case = Case(after(failed(2)), arguments, expected, text, hint)
+        got = lab.decide_recovery(case.history.session(lab), *arguments.values())
+        judge_decision(lab, case, got)
+
+
+def _endings(earlier, failures, kind, own, commit):
+    """One history, with the ending and the arguments that lead to each rule in turn."""
+
+    def case(expected, text, last=kind, **arguments):
+        history = after([*earlier, SUCCESS, *failed(failures - 1, kind), last], max_retries=own)
+        return Case(history, {**arguments, "last_good_commit": commit}, expected, text)
+
+    return [
+        case("ROLLBACK", ROLL_BACK, has_partial_commits=True),
+        case("ESCALATE", ASK, "auth"),
+        case("RETRY", GO_ON, max_retries=failures),
+        case("SKIP", GIVE_UP, max_retries=failures - 1),
+        case("ESCALATE", LAST_RESORT, "permanent", is_skippable=False),
+    ]
+
+
+generated = st.builds(
+    _endings,
+    earlier_attempts,
+    st.integers(2, 9),
+    st.sampled_from(RETRYABLE),
+    st.integers(0, 9),
+    st.sampled_from([COMMIT, None, "v1.4", "e83c5163316f89bfbde7d9ab23ca2e25604af290"]),
+)

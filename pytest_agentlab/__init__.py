@@ -7,17 +7,76 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pytest_agentlab.grading.expect import expect as expect
-    from pytest_agentlab.grading.expect import require as require
+    from pytest_agentlab.grading.expect import expect, require
+    from pytest_agentlab.promises.gauntlet import gauntlet
+    from pytest_agentlab.sim.clock import Clock
+    from pytest_agentlab.sim.faults import (
+        BadGateway,
+        ConnectionReset,
+        Fault,
+        HttpError,
+        Overloaded,
+        PromptTooLong,
+        QuotaExhausted,
+        RateLimited,
+        ReplyLost,
+        ServerError,
+        Stall,
+        StreamCut,
+        StreamError,
+        ToolConcurrency,
+        Unauthorized,
+        Unavailable,
+    )
+    from pytest_agentlab.sim.replies import MaxTokens, Reply, StreamEndsEarly, ToolCall
+    from pytest_agentlab.sim.script import Script
+    from pytest_agentlab.sim.stop import Stop
+    from pytest_agentlab.sim.timeline import Timeline
 
-_HOMES = {
-    "grading.expect": ["expect", "require"],
-}
-__all__ = [name for names in _HOMES.values() for name in names]
+__all__ = [
+    "BadGateway",
+    "Clock",
+    "ConnectionReset",
+    "Fault",
+    "HttpError",
+    "MaxTokens",
+    "Overloaded",
+    "PromptTooLong",
+    "QuotaExhausted",
+    "RateLimited",
+    "Reply",
+    "ReplyLost",
+    "Script",
+    "ServerError",
+    "Stall",
+    "Stop",
+    "StreamCut",
+    "StreamEndsEarly",
+    "StreamError",
+    "Timeline",
+    "ToolCall",
+    "ToolConcurrency",
+    "Unauthorized",
+    "Unavailable",
+    "expect",
+    "gauntlet",
+    "require",
+]
+# Where the names live, the lightest module first.
+_HOMES = (
+    "sim.faults",
+    "sim.replies",
+    "sim.stop",
+    "sim.timeline",
+    "grading.expect",
+    "sim.script",
+    "sim.clock",
+    "promises.gauntlet",
+)
 
 
 def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{home}"), name)
+    for home in _HOMES if name in __all__ else ():
+        if found := getattr(import_module(f"{__name__}.{home}"), name, None):
+            return found
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,1 +1,184 @@
-"""Options, marker, fixtures and hooks."""
+"""Options, marker, fixtures and hooks. Until it meets a lab, it imports nothing but pytest."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from types import ModuleType
+
+    from pytest_agentlab.sim.clock import Clock
+    from pytest_agentlab.sim.git import GitRepo
+    from pytest_agentlab.sim.model_server import ModelServers
+    from pytest_agentlab.sim.script import Script
+
+_COLLECTOR, _SCOREBOARD = "agentlab-collector", "agentlab-scoreboard"
+_RUNNER = "pytest_agentlab.grading.runner"
+_SOURCE = pytest.StashKey[Path]()
+# Set by our own fixtures, so that a project's fixture of the same name is left alone.
+_CLOCK = pytest.StashKey[bool]()
+_SERVERS = pytest.StashKey["ModelServers"]()
+
+
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+    _spare_rewriting(pluginmanager.rewrite_hook)
+    group = parser.getgroup("agentlab", "grading labs")
+    group.addoption(
+        "--lab-from",
+        metavar="PATH",
+        help="grade the answers in this .py file, notebook or folder; "
+        "--lab-from=solutions grades the reference",
+    )
+    group.addoption("--lab-json", metavar="PATH", help="write the result to this JSON file")
+    group.addoption(
+        "--lab-seed",
+        metavar="N",
+        type=int,
+        default=0,
+        help="seed for generated examples and `random` (default: 0)",
+    )
+
+
+def _spare_rewriting(hook: object) -> None:
+    """pytest would recompile each of our modules for its asserts, ignoring installed bytecode."""
+    marked = getattr(hook, "_must_rewrite", set())
+    marked -= {name for name in marked if name.startswith("pytest_agentlab")}
+    getattr(hook, "_marked_for_rewrite_cache", {}).clear()
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers",
+        "task(name, points, hint='', timeout=1.5, real_time=False): a lab's check of that task",
+    )
+    if (name := config.getoption("lab_from")) is not None:
+        config.stash[_SOURCE] = _find_source(name, config)
+
+
+def _find_source(name: str, config: pytest.Config) -> Path:
+    """A relative path starts here, or else at the course's folder."""
+    here = config.invocation_params.dir
+    targets = [here, *(here / argument.partition("::")[0] for argument in config.args)]
+    courses = [up for path in targets for up in (path, *path.parents) if (up / "labs").is_dir()]
+    for start in (here, *courses) if name else ():
+        if (path := start / Path(name).expanduser()).exists():
+            return path.resolve()
+    raise pytest.UsageError(f"--lab-from: there is no file or folder {name!r}")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> None:
+    folder, config = file_path.parent, parent.config
+    if folder.parent.name != "labs" or not file_path.match("test_*.py"):
+        return
+    if not (folder / "lab.json").exists() and b"mark.task" not in file_path.read_bytes():
+        return
+    collector = config.pluginmanager.get_plugin(_COLLECTOR)
+    if collector is None:
+        from pytest_agentlab import session
+        from pytest_agentlab.grading.collect import Collector
+
+        collector = Collector()
+        grading = session.Grading(config, collector, config.stash.get(_SOURCE, None))
+        config.pluginmanager.register(collector, _COLLECTOR)
+        config.pluginmanager.register(grading, "agentlab-grading")
+        if not hasattr(config, "workerinput"):
+            config.pluginmanager.register(session.Scoreboard(config, grading), _SCOREBOARD)
+    collector.add_folder(parent)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_report_from_serializable(config: pytest.Config, data: dict[str, object]) -> None:
+    """xdist's controller collects nothing: it learns of labs from the first check's report."""
+    if "agentlab" in data and not config.pluginmanager.has_plugin(_SCOREBOARD):
+        from pytest_agentlab import session
+
+        config.pluginmanager.register(session.Scoreboard(config, None), _SCOREBOARD)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, object, object]:
+    runner = sys.modules.get(_RUNNER)
+    if runner and runner.CALL in pyfuncitem.stash:
+        with runner.graded_call(pyfuncitem):
+            return (yield)
+    with ExitStack() as stack:
+        if _CLOCK in pyfuncitem.stash and hasattr(pyfuncitem.obj, "hypothesis"):
+            from pytest_agentlab.grading.examples import fresh_clock
+
+            stack.enter_context(fresh_clock(pyfuncitem))
+        servers = pyfuncitem.stash.get(_SERVERS, None)
+        try:
+            outcome = yield
+        except BaseException:
+            if servers is not None:
+                servers.forgive()  # the test's own failure is the news
+            raise
+        if servers is not None:
+            servers.verify()  # here it fails the test; at teardown it would be an error
+        return outcome
+
+
+@pytest.fixture
+def lab(request: pytest.FixtureRequest) -> ModuleType:
+    """The answer under test, as a module."""
+    from pytest_agentlab.grading.runner import MODULE
+
+    if MODULE in request.node.stash:
+        module: ModuleType = request.node.stash[MODULE]
+        return module
+    from pytest_agentlab.grading.inprocess import plain_module
+
+    return plain_module(request.path.parent, request.config.stash.get(_SOURCE, None))
+
+
+@pytest.fixture
+def clock(request: pytest.FixtureRequest) -> Iterator[Clock]:
+    """Virtual time: sleeping is instant. See `clock.elapsed`, `.sleeps` and `.timeline`."""
+    from pytest_agentlab.sim.clock import Clock
+
+    if running := Clock.current():
+        yield running
+        return
+    request.node.stash[_CLOCK] = True
+    if hasattr(getattr(request.node, "obj", None), "hypothesis"):
+        from pytest_agentlab.grading.examples import allow_fixtures
+
+        allow_fixtures(request.node)
+    with Clock() as started:
+        yield started
+
+
+@pytest.fixture
+def script() -> type[Script]:
+    """`script(*steps)`: a sync or async callable that returns or raises each step in turn."""
+    from pytest_agentlab.sim.script import Script
+
+    return Script
+
+
+@pytest.fixture
+def git_repo(tmp_path: Path) -> Iterator[GitRepo]:
+    """A real, throw-away git repository that ignores the user's git configuration."""
+    from pytest_agentlab.sim.git import GitMissing, temporary_repo
+
+    try:
+        with temporary_repo(tmp_path / "repo") as repo:
+            yield repo
+    except GitMissing as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture
+def model_server(request: pytest.FixtureRequest) -> Iterator[ModelServers]:
+    """`model_server(*steps)`: a loopback server for real SDKs, with `.url` and `.requests`."""
+    from pytest_agentlab.sim.model_server import ModelServers
+
+    with ModelServers() as servers:
+        request.node.stash[_SERVERS] = servers
+        yield servers

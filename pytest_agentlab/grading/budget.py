@@ -1,0 +1,59 @@
+"""What a worker may spend on one check, measured from outside."""
+
+import time
+from contextlib import suppress
+
+import psutil
+
+MEMORY = 450 << 20  # on top of what the supervisor uses; with it, under Gradescope's 768 MB
+_BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+
+
+class Budget:
+    """Counts CPU time, and time in which the worker and its children all sleep.
+
+    Time spent queueing for a processor is free, so a busy machine fails nobody. A generous limit
+    on the wall clock backs this up.
+    """
+
+    def __init__(self, pid: int, seconds: float) -> None:
+        self._pid, self._left = pid, seconds
+        self._sampled = time.monotonic()
+        self._deadline = self._sampled + 60 + 10 * seconds
+        self._allowed = psutil.Process().memory_info().rss + MEMORY
+        self._cpu, self._memory, _ = self._sample()
+
+    def exceeded(self) -> str | None:
+        """Take a sample. Returns "time" or "memory" once there is none left."""
+        cpu, self._memory, busy = self._sample()
+        now = time.monotonic()
+        # A long gap means that we were suspended too: the laptop's lid, not the answer.
+        waited = 0 if busy else min(now - self._sampled, 0.25)
+        self._deadline += max(0, now - self._sampled - 5)
+        self._left -= max(cpu - self._cpu, waited)
+        self._cpu, self._sampled = cpu, now
+        if self._memory > self._allowed:
+            return "memory"
+        return "time" if self._left <= 0 or now > self._deadline else None
+
+    def _sample(self) -> tuple[float, int, bool]:
+        cpu, memory, busy, family = 0.0, 0, False, []
+        with suppress(psutil.Error):
+            worker = psutil.Process(self._pid)
+            family = [worker, *worker.children(recursive=True)]
+        for process in family:
+            with suppress(psutil.Error, OSError), process.oneshot():
+                cpu += sum(process.cpu_times()[:4])
+                # A forked child shares most of its pages; count only what it adds.
+                own = process.pid == self._pid
+                memory += process.memory_info().rss if own else process.memory_full_info().uss
+                busy = busy or _is_busy(process)
+        return cpu, memory, busy
+
+
+def _is_busy(process: psutil.Process) -> bool:
+    if process.status() in _BUSY:
+        return True
+    if psutil.LINUX and process.num_threads() > 1:
+        return any(psutil.Process(each.id).status() in _BUSY for each in process.threads()[:50])
+    return False

@@ -1,0 +1,108 @@
+"""Loading an answer one top-level statement at a time, so that a bad line costs only itself."""
+
+import __future__
+
+import ast
+import linecache
+import sys
+import warnings
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import CodeType, ModuleType
+
+from pytest_agentlab.grading.answer import Answer
+from pytest_agentlab.grading.checks import Suite
+from pytest_agentlab.grading.explain import Verdict, describe
+from pytest_agentlab.grading.probe import NAME, Probe
+from pytest_agentlab.grading.shape import Function
+from pytest_agentlab.grading.syntax import cause_of, explain_syntax
+from pytest_agentlab.grading.text import cut
+
+MODULE = "agentlab_answer"
+# Once this many lines have hung or crashed, only imports and definitions are still run.
+_PATIENCE = 3
+_MOST_NOTES = 5
+
+
+@dataclass
+class Loaded:
+    module: ModuleType
+    probe: Probe = field(default_factory=Probe)
+    notes: list[str] = field(default_factory=list)
+    unreadable: Verdict | None = None  # what every check gets, after a syntax error
+
+
+def load(
+    answer: Answer,
+    suite: Suite,
+    *,
+    skip: Collection[int] = (),
+    starting: Callable[[int, int, bool], None] = lambda *_: None,
+) -> Loaded:
+    """Run the answer's statements but those in `skip`.
+
+    `starting` is told each statement's index, its line, and whether it is an import.
+    """
+    loaded = Loaded(ModuleType(MODULE))
+    # A path near the answer would lead a careless `cwd=` to the learner's own checkout.
+    loaded.module.__file__ = str(Path.cwd() / suite.lab.answer_name)
+    vars(loaded.module)[NAME] = loaded.probe
+    sys.modules[MODULE] = loaded.module  # dataclasses look their module up
+    linecache.cache[answer.path] = (0, None, answer.source.splitlines(True), answer.path)
+    try:
+        statements = _compile(answer, suite, loaded)
+    except SyntaxError as error:
+        message, line = explain_syntax(error, answer)
+        loaded.unreadable = Verdict("failed", message, line=line)
+    except (ValueError, RecursionError, MemoryError) as error:
+        message = f"Python cannot read {answer.name}: {describe(error)}"
+        loaded.unreadable = Verdict("failed", message)
+    if loaded.unreadable:
+        loaded.notes.append(loaded.unreadable.message)
+        return loaded
+    for index, (node, code) in enumerate(statements):
+        importing = isinstance(node, ast.Import | ast.ImportFrom)
+        if index in skip or (len(skip) >= _PATIENCE and index > max(skip) and _is_demo(node)):
+            continue
+        starting(index, node.lineno, importing)
+        try:
+            exec(code, vars(loaded.module))
+        except BaseException as error:
+            if len(loaded.notes) < _MOST_NOTES:
+                loaded.notes.append(left_out(answer, node.lineno, describe(error)))
+    return loaded
+
+
+def left_out(answer: Answer, line: int, cause: str) -> str:
+    """The note on a top-level line that failed."""
+    return (
+        f"{answer.place(line)} failed while loading; the rest was graded. {cause}\n"
+        f"    {cut(answer.code(line), 200)}"
+    )
+
+
+def _is_demo(node: ast.stmt) -> bool:
+    if isinstance(node, ast.Assign | ast.AnnAssign):
+        return False
+    return not isinstance(node, ast.Import | ast.ImportFrom | ast.ClassDef | Function)
+
+
+def _compile(answer: Answer, suite: Suite, loaded: Loaded) -> list[tuple[ast.stmt, CodeType]]:
+    statements, flags = [], 0
+    with warnings.catch_warnings(action="ignore"):
+        tree = ast.parse(answer.source, "<answer>")
+        loaded.probe.plant(tree, suite)
+        for index, node in enumerate(tree.body):
+            if index and isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+                continue  # compiled alone, a stray string would become the module's docstring
+            try:
+                code = compile(ast.Module([node], []), answer.path, "exec", flags, True, 0)
+            except SyntaxError as error:
+                if answer.places is None:
+                    raise
+                loaded.notes.append(left_out(answer, error.lineno or node.lineno, cause_of(error)))
+                continue
+            flags |= code.co_flags & __future__.annotations.compiler_flag
+            statements.append((node, code))
+    return statements

@@ -1,0 +1,135 @@
+"""Noting how a task's functions are called and where they return, to explain a failure.
+
+The notes are compiled into the answer. Unlike a wrapper they add no frame and change no signature,
+and unlike a tracer they cost nothing elsewhere.
+"""
+
+import ast
+import dataclasses
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from pytest_agentlab.grading.checks import Suite
+from pytest_agentlab.grading.expect import show
+from pytest_agentlab.grading.shape import Function, functions, is_empty
+from pytest_agentlab.sim.stop import Stop
+
+NAME = "__agentlab__"
+_PLAIN = frozenset({str, int, float, bool, bytes, type(None)})
+
+
+@dataclasses.dataclass(frozen=True)
+class Site:
+    """One definition of a task's function in the answer."""
+
+    name: str
+    tasks: frozenset[str]
+    lines: range  # from its first decorator on
+    line: int
+    empty: bool
+
+
+class Probe:
+    def __init__(self) -> None:
+        self.sites: list[Site] = []
+        self.reset("")
+
+    def reset(self, task: str) -> None:
+        self.task = task
+        self.entered = False
+        self.line: int | None = None
+        self.empty: Site | None = None  # an unwritten function that was called
+        self._call: tuple[str, dict[str, object]] | None = None
+
+    def plant(self, tree: ast.Module, suite: Suite) -> None:
+        for found in functions(tree.body):
+            tasks = frozenset(
+                task
+                for task, parts in suite.parts.items()
+                if task in (*found.path, found.name)
+                # A notebook defines a method outside its class.
+                or any(found.path in (part.path, part.path[-1:]) for part in parts)
+            )
+            if tasks:
+                node = found.node
+                first = min(each.lineno for each in (node, *node.decorator_list))
+                lines = range(first, (node.end_lineno or first) + 1)
+                self.sites.append(Site(node.name, tasks, lines, node.lineno, is_empty(node)))
+                _instrument(node, len(self.sites) - 1)
+
+    def site_at(self, line: int) -> Site | None:
+        return next((site for site in self.sites if line in site.lines), None)
+
+    def enter(self, index: int, arguments: dict[str, object]) -> None:
+        site, self.entered = self.sites[index], True
+        if site.empty:
+            self.empty = site
+        if self.task in site.tasks:
+            self._call, self.line = (site.name, arguments), site.line
+
+    def leave(self, index: int, line: int, value: Any) -> Any:
+        site = self.sites[index]
+        if self.task in site.tasks:
+            self.line = line
+        if type(value) not in _PLAIN and _equals_anything(value):
+            raise Stop(f"{site.name} returned an object that claims to be equal to everything.")
+        return value
+
+    @property
+    def call(self) -> str:
+        """The last call of the task's function, as source."""
+        if self._call is None:
+            return ""
+        name, arguments = self._call
+        shown = {key: show(value) for key, value in arguments.items() if key != "self"}
+        if len(shown) == 1:
+            return f"{name}({shown.popitem()[1]})"
+        return f"{name}({', '.join(f'{key}={value}' for key, value in shown.items())})"
+
+
+def _instrument(node: Function, index: int) -> None:
+    for statement in _returns(node.body):
+        if statement.value is not None:
+            line = ast.Constant(statement.lineno)
+            statement.value = _call("leave", statement, index, line, statement.value)
+    names = [arg.arg for arg in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)]
+    values: list[ast.expr] = [ast.Name(name, ast.Load()) for name in names]
+    arguments = ast.Dict([ast.Constant(name) for name in names], values)
+    start = 0 if ast.get_docstring(node, clean=False) is None else 1
+    beside = node.body[min(start, len(node.body) - 1)]
+    enter = ast.Expr(_call("enter", beside, index, arguments))
+    node.body.insert(start, ast.copy_location(enter, beside))
+
+
+def _call(method: str, beside: ast.stmt, index: int, *args: ast.expr) -> ast.expr:
+    function = ast.Attribute(ast.Name(NAME, ast.Load()), method, ast.Load())
+    call = ast.Call(function, [ast.Constant(index), *args], [])
+    return ast.fix_missing_locations(ast.copy_location(call, beside))
+
+
+def _returns(body: list[Any]) -> Iterator[ast.Return]:
+    for node in body:
+        if isinstance(node, ast.Return):
+            yield node
+        elif not isinstance(node, Function | ast.ClassDef):
+            for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+                yield from _returns(getattr(node, block, []))
+
+
+def _equals_anything(value: Any, depth: int = 2) -> bool:
+    """Catch `mock.ANY` and its kind, which would pass any plain `assert got == expected`."""
+    if type(value) in _PLAIN:
+        return False
+    try:
+        if (value == object()) is True:
+            return True
+    except Exception:
+        return False
+    if isinstance(value, dict):
+        value = list(islice(value.values(), 20))
+    elif dataclasses.is_dataclass(value):
+        value = list(getattr(value, "__dict__", {}).values())
+    if depth and isinstance(value, list | tuple):
+        return any(_equals_anything(inner, depth - 1) for inner in value[:20])
+    return False

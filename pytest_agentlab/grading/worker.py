@@ -1,0 +1,125 @@
+"""The worker's side: load one answer, then run the checks that the supervisor names."""
+
+import builtins
+import faulthandler
+import logging
+import os
+import pdb
+import random
+import signal
+import socket
+import sys
+import threading
+import warnings
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+import pytest
+
+from pytest_agentlab.grading import examples
+from pytest_agentlab.grading.answer import Answer
+from pytest_agentlab.grading.channel import Channel
+from pytest_agentlab.grading.checks import Suite
+from pytest_agentlab.grading.collect import collected
+from pytest_agentlab.grading.course import Lab
+from pytest_agentlab.grading.explain import Verdict, our_fault
+from pytest_agentlab.grading.loader import load
+from pytest_agentlab.grading.runner import Runner
+from pytest_agentlab.grading.scratch import Scratch
+from pytest_agentlab.grading.tamper import Guard
+from pytest_agentlab.sim.clock import Clock
+from pytest_agentlab.sim.stop import Stop
+
+
+def serve(
+    channel: Channel, suite: Suite, answer: Answer, scratch: Scratch, skip: list[int]
+) -> None:
+    session = suite.checks[0].item.session
+    _settle_in(scratch, session.config)
+    clock = Clock()
+    clock.start()  # before the answer loads, so that `from time import sleep` gets the fake
+    findings = Guard(suite, answer).findings
+    channel.send({"pid": os.getpid()})
+    random.seed(suite.seed)
+    loaded = load(
+        answer,
+        suite,
+        skip=skip,
+        starting=lambda index, line, slow: channel.send({"at": index, "line": line, "slow": slow}),
+    )
+    review = findings()
+    channel.send({"notes": loaded.notes, "review": review})
+    runner, checks = Runner(suite, answer, loaded, clock), {c.id: c for c in suite.checks}
+    threads, depth, pid = threading.active_count(), sys.getrecursionlimit(), os.getpid()
+    while (request := channel.receive()) and "check" in request:
+        check = checks[request["check"]]
+        _fresh_streams()
+        with suppress(OSError):
+            os.chdir(scratch.cwd)
+        try:
+            if request["draw"]:
+                examples.drawn(check.item, suite.seed)
+                channel.send({"drawn": True})
+            verdict = runner.run(check, shrink=request["shrink"])
+        except Exception as error:
+            verdict = our_fault(error)
+        if os.getpid() != pid:  # the answer forked, and this is its child
+            return
+        sys.setrecursionlimit(depth)
+        if found := findings():
+            verdict = Verdict("failed", f"{found[0]} That earns no points.", review=found)
+        verdict.retire |= threading.active_count() > threads  # they would spend later budgets
+        with suppress(Exception):
+            sys.stdout.flush()
+        channel.send({"check": check.id, **vars(verdict)})
+    session._setupstate.teardown_exact(None)
+
+
+def serve_spawned(connection: socket.socket) -> None:
+    """Collect the lab afresh, which a forked worker inherits, and serve."""
+    channel = Channel(connection)
+    job = channel.receive() or {}
+    with collected(Lab(Path(job["lab"])), job["seed"], job["hidden"]) as suite:
+        serve(channel, suite, Answer(**job["answer"]), Scratch(Path(job["scratch"])), job["skip"])
+        os._exit(0)  # without waiting for the answer's threads
+
+
+def _settle_in(scratch: Scratch, config: pytest.Config) -> None:
+    scratch.enter(pytest.MonkeyPatch(), config)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    output = os.open(scratch.output, os.O_WRONLY | os.O_APPEND)
+    os.dup2(output, 1)
+    os.dup2(output, 2)
+    _fresh_streams()
+    stack = os.open(scratch.stack, os.O_WRONLY | os.O_APPEND)
+    faulthandler.enable(stack)
+    if sys.platform != "win32":
+        import resource
+
+        faulthandler.register(signal.SIGUSR1, stack)  # answers even from inside a C call
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # Undo what pytest set up around the test that happened to start this worker.
+    warnings.resetwarnings()
+    warnings.simplefilter("ignore")
+    logging.root.handlers.clear()
+    sys.unraisablehook, threading.excepthook = sys.__unraisablehook__, threading.__excepthook__
+    builtins.input = _no_input
+    sys.breakpointhook = pdb.set_trace = _no_debugger
+
+
+def _fresh_streams() -> None:
+    """The last check may have closed or replaced them."""
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        with suppress(OSError):
+            mode = "w" if number else "r"
+            stream = open(number, mode, 1, "utf-8", "backslashreplace", closefd=False)  # noqa: SIM115
+            setattr(sys, name, stream)
+
+
+def _no_input(*_: object) -> NoReturn:
+    raise Stop("Your code called input(), but nobody is there to type while it is graded.")
+
+
+def _no_debugger(*_: object, **__: object) -> NoReturn:
+    raise Stop("Your code called breakpoint(). Remove it, or run pytest with --pdb to debug.")

@@ -1,0 +1,249 @@
+"""`pytest labs/`: hands marked checks to the supervisor, and shows the scoreboard.
+
+The plugin registers this only once it has met a lab. Under xdist each process grades its share,
+and the results travel on pytest's own reports to the one that prints.
+"""
+
+import json
+import os
+import sys
+from collections.abc import Generator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from pytest_agentlab.grading.answer import Answer
+from pytest_agentlab.grading.checks import Check, Suite, fill
+from pytest_agentlab.grading.collect import Collector
+from pytest_agentlab.grading.course import InputError
+from pytest_agentlab.grading.inprocess import Unsupervised
+from pytest_agentlab.grading.results import CheckResult, LabResult, course_json
+from pytest_agentlab.grading.sources import answers_in, own_answer
+from pytest_agentlab.grading.supervisor import Supervisor
+from pytest_agentlab.reports.terminal import WORDS, render
+
+
+class Grading:
+    """The side that collects and runs checks."""
+
+    def __init__(self, config: pytest.Config, collector: Collector, source: Path | None) -> None:
+        self._config, self._collector, self._source = config, collector, source
+        self._answers: dict[str, Answer] = {}
+        self._checks: dict[str, tuple[Suite, Check]] = {}  # by node id
+        self._supervisor: Supervisor | None = None
+        self.plan: dict[str, Any] | None = (
+            None  # the blank results, until a report has carried them
+        )
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(
+        self, session: pytest.Session, items: list[pytest.Item]
+    ) -> Generator[None]:
+        yield
+        if session.testsfailed:  # a file did not import, and pytest is about to say so
+            items[:] = [item for item in items if not item.get_closest_marker("task")]
+            return
+        try:
+            unanswered = self._read_labs()
+        except InputError as error:
+            items.clear()
+            if not hasattr(self._config, "workerinput"):
+                raise pytest.UsageError(str(error)) from None
+            report = pytest.CollectReport("labs", "failed", str(error), [])
+            self._config.hook.pytest_collectreport(report=report)
+            return
+        items[:] = [item for item in items if item.path.parent not in unanswered]
+        # Checks keep their own order, whichever plugin has shuffled them.
+        order = {nodeid: place for place, nodeid in enumerate(self._checks)}
+        ours = sorted((i for i in items if i.nodeid in order), key=lambda i: order[i.nodeid])
+        items[:] = [ours.pop(0) if item.nodeid in order else item for item in items]
+
+    def _read_labs(self) -> set[Path]:
+        suites = self._collector.suites(self._config.getoption("lab_seed"))
+        if not suites:
+            return set()
+        if self._source:
+            self._answers = answers_in(self._source, suites)
+        else:
+            self._answers = {suite.lab.id: own_answer(suite.lab) for suite in suites}
+        graded = [suite for suite in suites if suite.lab.id in self._answers]
+        self._checks = {c.item.nodeid: (suite, c) for suite in graded for c in suite.checks}
+        remarks = []
+        if left := [suite.lab.id for suite in suites if suite not in graded]:
+            remarks.append(f"No answer there, so not graded: {', '.join(left)}.")
+        if reason := _observer(self._config):
+            remarks.append(f"Under {reason}, checks run in-process: nothing stops a hang.")
+        self.plan = {
+            "labs": [suite.blank(self._answers[suite.lab.id]).to_json() for suite in graded],
+            "paths": {lab: answer.path for lab, answer in self._answers.items()},
+            "remarks": remarks,
+        }
+        return {suite.lab.folder for suite in suites if suite not in graded}
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> bool | None:
+        if item.nodeid not in self._checks:
+            return None
+        suite, check = self._checks[item.nodeid]
+        item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
+        if self._supervisor is None or self._supervisor.suite is not suite:
+            self._close()
+            selected = {each.nodeid for each in item.session.items}
+            planned = [each for each in suite.checks if each.item.nodeid in selected]
+            kind = Unsupervised if _observer(self._config) else Supervisor
+            self._supervisor = kind(suite, self._answers[suite.lab.id], planned, shrink=True)
+        supervisor = self._supervisor
+        item.session._setupstate.teardown_exact(None)  # a worker must not inherit live fixtures
+        self._log(item, "setup")
+        call = pytest.CallInfo.from_call(
+            lambda: self._run(supervisor, check), "call", BaseException
+        )
+        report = pytest.TestReport.from_item_and_call(item, call)
+        result = call.result
+        if result.status != "passed":
+            report.outcome = "failed"
+            report.longrepr = f"{result.message}\nHint: {result.hint}".removesuffix("\nHint: ")
+        if supervisor.printed:
+            report.sections.append(("Captured stdout call", supervisor.printed))
+        notes, review = supervisor.remarks
+        carried = {"lab": suite.lab.id, "check": result.to_json(), "plan": self.plan}
+        vars(report)["agentlab"] = carried | {"notes": list(notes), "review": list(review)}
+        self.plan = None
+        item.ihook.pytest_runtest_logreport(report=report)
+        if isinstance(supervisor, Unsupervised):
+            self._debug(item, supervisor.error if result.status == "failed" else None, report)
+            item.session._setupstate.teardown_exact(None)
+        self._log(item, "teardown")
+        item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
+        return True
+
+    def _run(self, supervisor: Supervisor, check: Check) -> CheckResult:
+        result = supervisor.run(check)
+        if self._config.getoption("capture") == "no":
+            sys.stdout.write(supervisor.printed)
+        return result
+
+    def _log(self, item: pytest.Item, when: Any) -> None:
+        call = pytest.CallInfo.from_call(lambda: None, when)
+        item.ihook.pytest_runtest_logreport(report=pytest.TestReport.from_item_and_call(item, call))
+
+    def _debug(
+        self, item: pytest.Item, error: BaseException | None, report: pytest.TestReport
+    ) -> None:
+        if error is not None and self._config.getoption("usepdb"):
+
+            def again() -> None:
+                raise error
+
+            call = pytest.CallInfo.from_call(again, "call")
+            shown = pytest.TestReport.from_item_and_call(
+                item, pytest.CallInfo.from_call(int, "call")
+            )
+            shown.outcome, shown.longrepr = "failed", report.longrepr
+            item.ihook.pytest_exception_interact(node=item, call=call, report=shown)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self) -> None:
+        self._close()
+
+    def _close(self) -> None:
+        if self._supervisor:
+            self._supervisor.close()
+            self._supervisor = None
+
+    def only_checks(self, items: list[pytest.Item]) -> bool:
+        return bool(items) and all(item.nodeid in self._checks for item in items)
+
+
+def _observer(config: pytest.Config) -> str | None:
+    """What is watching this process, and could not follow a check into a worker."""
+    for option, flag in {"usepdb": "--pdb", "trace": "--trace", "cov_source": "--cov"}.items():
+        if config.getoption(option, None) and not (flag == "--cov" and config.getoption("no_cov")):
+            return flag
+    return "a debugger" if sys.gettrace() or "pydevd" in sys.modules else None
+
+
+class Scoreboard:
+    """The side that gathers results, writes the JSON and prints."""
+
+    def __init__(self, config: pytest.Config, grading: Grading | None) -> None:
+        self._config, self._grading = config, grading
+        self._plan: dict[str, Any] | None = None
+        self._reports: list[dict[str, Any]] = []
+        self._labs: list[LabResult] = []
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        if self._grading and not self._config.getoption("collectonly"):
+            self._plan = self._grading.plan
+            terminal = self._config.pluginmanager.get_plugin("terminalreporter")
+            if terminal and self._grading.only_checks(session.items):
+                terminal.showfspath = False  # the scoreboard has a line for each lab
+                terminal._show_progress_info = False  # a percentage would read as a score
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if carried := getattr(report, "agentlab", None):
+            self._plan = self._plan or carried["plan"]
+            self._reports.append(carried)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, Any] | None:
+        carried = getattr(report, "agentlab", None)
+        if not carried or carried["check"]["status"] in ("passed", "failed"):
+            return None
+        word = WORDS[carried["check"]["status"]]
+        if word == "error":
+            return word, "E", word.upper()
+        quiet = self._config.get_verbosity() <= 0
+        return word, "", "" if quiet else (word.upper(), {"yellow": True})
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if not self._plan:
+            return
+        self._labs = [self._gather(LabResult.from_json(blank)) for blank in self._plan["labs"]]
+        if name := self._config.getoption("lab_json"):
+            path = self._config.invocation_params.dir / Path(name).expanduser()
+            document = course_json(self._labs, self._config.getoption("lab_seed"))
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
+            except OSError as error:
+                self._plan["remarks"].append(f"--lab-json: cannot write {path}: {error.strerror}")
+                session.exitstatus = pytest.ExitCode.USAGE_ERROR
+
+    def _gather(self, blank: LabResult) -> LabResult:
+        reports = [report for report in self._reports if report["lab"] == blank.id]
+        done = {r["check"]["id"]: CheckResult.from_json(r["check"]) for r in reports}
+        notes = dict.fromkeys(blank.notes + [note for r in reports for note in r["notes"]])
+        review = dict.fromkeys(blank.review + [flag for r in reports for flag in r["review"]])
+        return replace(fill(blank, done), notes=list(notes), review=list(review))
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None]:
+        """Keep checks out of pytest's own lists of failures; its last line still counts them."""
+        stats = terminalreporter.stats
+        counted = {key: stats[key] for key in ("failed", "error") if key in stats}
+        for key, reports in counted.items():
+            stats[key] = [report for report in reports if not hasattr(report, "agentlab")]
+        try:
+            yield
+        finally:
+            stats.update(counted)
+        if self._plan:
+            writer, here = self._config.get_terminal_writer(), self._config.invocation_params.dir
+            paths = {lab: _nearby(path, here) for lab, path in self._plan["paths"].items()}
+            screen = render(
+                self._labs,
+                paths=paths,
+                remarks=self._plan["remarks"],
+                width=writer.fullwidth,
+                color=writer.hasmarkup,
+                every_failure=self._config.get_verbosity() > 0,
+            )
+            for line in screen.splitlines():
+                terminalreporter.write_line(line)
+
+
+def _nearby(path: str, here: Path) -> str:
+    return os.path.relpath(path, here) if Path(path).is_relative_to(here) else path

@@ -1,6 +1,6 @@
 """The files that are generated from a lab's solution, and keeping them up to date."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pytest_agentlab.authoring.stubs import Solution
@@ -38,10 +38,21 @@ def lab_files(lab: Lab) -> list[Generated]:
     if not (built and lab.solution_path.exists()):
         lab = _Unbuilt(lab.folder)
     stub = Solution.read(lab.solution_path).stub()
-    worked = _read(lab.answer_path) not in (None, stub, built and built.stub)
-    manifest = Manifest(lab.answer_name, stub, _hidden_points(lab))
+    files = _files(lab, Manifest(lab.answer_name, stub, _hidden_points(lab)))
+    worked = {lab.answer_path: _read(lab.answer_path) not in (None, stub, built and built.stub)}
+    return [replace(file, worked=worked.get(file.path, False)) for file in files]
+
+
+def handed_out(lab: Lab) -> list[Generated]:
+    """A built lab's generated files as they were before anyone worked in them."""
+    if not lab.manifest:
+        raise InputError(f"{lab.id} has not been built; run `agentlab build`")
+    return _files(lab, lab.manifest)
+
+
+def _files(lab: Lab, manifest: Manifest) -> list[Generated]:
     return [
-        Generated(lab.answer_path, stub, worked),
+        Generated(lab.answer_path, manifest.stub),
         Generated(lab.folder / MANIFEST, manifest.dumps()),
     ]
 

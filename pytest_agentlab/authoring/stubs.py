@@ -9,11 +9,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from pytest_agentlab.authoring.syntax import (
+    Definition,
+    Function,
+    blocks,
+    first_line,
+    last_line,
+    parse,
+    walk_running,
+)
 from pytest_agentlab.grading.course import InputError
 from pytest_agentlab.grading.text import decode
-
-Function = ast.FunctionDef | ast.AsyncFunctionDef
-Definition = Function | ast.ClassDef
 
 _MARKER = re.compile(r"\s*#+ *(BEGIN|END) SOLUTION *(?:#*|: *(.+?))\s*")
 _LOOKALIKES = [
@@ -38,6 +44,10 @@ class Part:
     @property
     def function(self) -> Function | None:
         return next((node for node in self.scope[::-1] if isinstance(node, Function)), None)
+
+    def walk(self) -> Iterator[ast.AST]:
+        for statement in self.statements:
+            yield from walk_running(statement)
 
 
 @dataclass(frozen=True)
@@ -64,14 +74,31 @@ class Solution:
             )
         return cls(path, source, tree, parts)
 
-    def stub(self) -> str:
+    def filled(self, fillings: dict[int, list[str]]) -> str:
+        """The source with other lines in place of the parts that begin on the given lines."""
         lines = self.source.split("\n")
         for part in reversed(self.parts):
+            if (new := fillings.get(part.begin)) is None:
+                continue
             indent = lines[part.statements[0].lineno - 1][: part.statements[0].col_offset]
-            filling = [indent + line for line in self._filling(part)]
+            new = [indent + line for line in new]
             before, after = lines[: part.begin - 1], lines[part.end :]
-            lines = before + filling + after if filling else _close_gap(before, after)
-        stub = "\n".join(lines).strip("\n") + "\n"
+            lines = before + new + after if new else _close_gap(before, after)
+        return "\n".join(lines).strip("\n") + "\n"
+
+    def unmarked(self) -> str:
+        """The solution as a learner might have written it, without the markers."""
+        lines = self.source.split("\n")
+        for number in sorted(
+            (n for part in self.parts for n in (part.begin, part.end)), reverse=True
+        ):
+            before, after = lines[: number - 1], lines[number:]
+            spaced = before[-1:] == [""] and after[:1] == [""]
+            lines = _close_gap(before, after) if spaced else before + after
+        return "\n".join(lines).strip("\n") + "\n"
+
+    def stub(self) -> str:
+        stub = self.filled({part.begin: self._todo(part) for part in self.parts})
         try:
             compile(stub, self.path.name, "exec", dont_inherit=True)
         except SyntaxError as error:
@@ -80,33 +107,17 @@ class Solution:
             ) from None
         return stub
 
-    def _filling(self, part: Part) -> list[str]:
+    def _todo(self, part: Part) -> list[str]:
         if part.function:
             filling = [f"# TODO: {part.todo or _TODO}", "raise NotImplementedError"]
-            if isinstance(part.function, ast.AsyncFunctionDef) and _yields(part.statements):
+            yields = any(isinstance(node, ast.Yield) for node in part.walk())
+            if yields and isinstance(part.function, ast.AsyncFunctionDef):
                 filling.append("yield  # makes this a generator; remove it with the line above")
             return filling
         marked = {id(statement) for other in self.parts for statement in other.statements}
-        block = next(block for block in _blocks(part.parent) if part.statements[0] in block)
+        block = next(block for block in blocks(part.parent) if part.statements[0] in block)
         emptied = all(id(statement) in marked for statement in block)
         return ["pass"] if emptied and block[0] is part.statements[0] else []
-
-
-def parse(source: str, path: Path) -> ast.Module:
-    try:
-        return ast.parse(source)
-    except (SyntaxError, ValueError) as error:
-        line, reason = getattr(error, "lineno", None) or 1, getattr(error, "msg", error)
-        raise InputError(f"{path}, line {line}: {reason}") from None
-
-
-def first_line(statement: ast.stmt) -> int:
-    decorators: list[ast.expr] = getattr(statement, "decorator_list", [])
-    return min(node.lineno for node in (statement, *decorators))
-
-
-def last_line(statement: ast.stmt) -> int:
-    return statement.end_lineno or statement.lineno
 
 
 def _marker_pairs(path: Path, source: str) -> Iterator[tuple[int, int, str]]:
@@ -147,16 +158,10 @@ def _looks_like_marker(comment: str) -> bool:
     )
 
 
-def _blocks(node: ast.AST) -> Iterator[list[ast.stmt]]:
-    for _, value in ast.iter_fields(node):
-        if isinstance(value, list) and value and isinstance(value[0], ast.stmt):
-            yield value
-
-
 def _part(path: Path, tree: ast.Module, begin: int, end: int, todo: str) -> Part:
     def inside(node: ast.AST, scope: tuple[Definition, ...]) -> Iterator[Part]:
         scope = (*scope, node) if isinstance(node, Definition) else scope
-        for block in _blocks(node):
+        for block in blocks(node):
             if found := [statement for statement in block if begin < first_line(statement) < end]:
                 yield Part(begin, end, todo, found, node, scope)
         for child in ast.iter_child_nodes(node):
@@ -170,15 +175,6 @@ def _part(path: Path, tree: ast.Module, begin: int, end: int, todo: str) -> Part
             "one or more whole statements of one block"
         )
     return found[0]
-
-
-def _yields(nodes: list[ast.stmt]) -> bool:
-    def search(node: ast.AST) -> bool:
-        if isinstance(node, Definition | ast.Lambda):
-            return False
-        return isinstance(node, ast.Yield) or any(map(search, ast.iter_child_nodes(node)))
-
-    return any(map(search, nodes))
 
 
 def _close_gap(before: list[str], after: list[str]) -> list[str]:

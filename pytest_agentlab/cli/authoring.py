@@ -1,10 +1,20 @@
 """The commands that write, prove and hand out labs."""
 
+import os
+import shlex
+import sys
 from pathlib import Path
 
 import click
 
-from pytest_agentlab.grading.course import InputError, Lab, find_course, find_lab, find_labs
+from pytest_agentlab.grading.course import (
+    HANDOUT,
+    InputError,
+    Lab,
+    find_course,
+    find_lab,
+    find_labs,
+)
 
 
 def _labs(names: tuple[str, ...]) -> list[Lab]:
@@ -14,6 +24,40 @@ def _labs(names: tuple[str, ...]) -> list[Lab]:
     if not labs:
         raise InputError(f"{course / 'labs'} holds no lab; start one with `agentlab new NAME`")
     return labs
+
+
+@click.command(epilog="Example: agentlab init my-labs")
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+def init(folder: Path) -> None:
+    """Write a learner's copy of the labs and notebooks."""
+    from pytest_agentlab.authoring.files import write_new
+    from pytest_agentlab.authoring.workspace import installed_labs, learner_copy
+
+    labs = installed_labs()
+    write_new(folder, learner_copy(labs))
+    click.echo(f"Wrote {_count(len(labs), 'lab')} to {folder}. Start with:\n")
+    click.echo(f"  cd {shlex.quote(str(folder))}\n  pytest labs/")
+
+
+@click.command(epilog="Example: agentlab new 01_sorting")
+@click.argument("name")
+def new(name: str) -> None:
+    """Start a lab that already builds and passes its audit.
+
+    It joins the course in this folder, or makes this folder a course.
+    """
+    from pytest_agentlab.authoring.build import course_files, lab_files
+    from pytest_agentlab.authoring.new import new_lab
+
+    lab = new_lab(Path.cwd(), name)
+    for file in [*lab_files(lab), *course_files(lab.course)]:
+        if not file.path.exists():
+            file.write()
+    click.echo(f"Started {lab.id}. Make these three files your own:\n")
+    paths = [lab.solution_path, *lab.check_files, lab.folder / HANDOUT]
+    for role, path in zip(("solution", "checks", "handout"), paths, strict=True):
+        click.echo(f"  {role:8}  {os.path.relpath(path)}")
+    click.echo(f"\nThen run: agentlab build {lab.id} && agentlab audit {lab.id}")
 
 
 @click.command(epilog="Example: agentlab build 01_retry")
@@ -47,3 +91,108 @@ def build(names: tuple[str, ...], check: bool, force: bool) -> None:
         raise InputError("\n       ".join(problems))
     if not any(stale):
         click.echo("Everything is up to date.")
+
+
+@click.command(epilog="Example: agentlab audit 01_retry --task should_retry --only mutants")
+@click.argument("names", metavar="[LAB]...", nargs=-1)
+@click.option("--task", "tasks", metavar="TASK", multiple=True, help="Audit only this task.")
+@click.option(
+    "--only",
+    type=click.Choice(["lazy", "right", "wrong", "mutants"]),
+    multiple=True,
+    help="Try only this kind of answer.",
+)
+@click.option("--no-mutants", is_flag=True, help="Leave out the mutants, which take longest.")
+@click.option(
+    "-k",
+    "keyword",
+    metavar="TEXT",
+    default="",
+    help="Try only the right and wrong answers with TEXT in their file's name.",
+)
+@click.option(
+    "--seeds",
+    type=click.IntRange(1),
+    metavar="N",
+    help="How many seeds to try.  [default: 3; 1 with --only or -k]",
+)
+@click.option(
+    "--jobs",
+    type=click.IntRange(1),
+    metavar="N",
+    help="How many answers to grade at once.  [default: one per core]",
+)
+@click.option("-v", "--verbose", is_flag=True, help="Show what each wrong answer is told.")
+def audit(
+    names: tuple[str, ...],
+    tasks: tuple[str, ...],
+    only: tuple[str, ...],
+    no_mutants: bool,
+    keyword: str,
+    seeds: int | None,
+    jobs: int | None,
+    verbose: bool,
+) -> None:
+    """Test the checks themselves, and exit 1 on a gap.
+
+    The stub and lazy answers must earn nothing, right answers everything. Wrong answers and
+    mutants of the solution must lose points in their own task.
+    """
+    from pytest_agentlab.authoring.audit import KINDS, Options, audit_lab
+    from pytest_agentlab.reports.audit import render
+
+    kinds = {*(only or (["right", "wrong"] if keyword else KINDS))} - {"mutants" * no_mutants}
+    seeds = seeds or (1 if only or keyword else 3)
+    options = Options(tasks, frozenset(kinds), keyword, seeds, jobs or _cores())
+    gaps = 0
+    for lab in _labs(names):
+        found = audit_lab(lab, options, _show_progress)
+        _show_progress(0, 0)
+        click.echo(render(found, verbose=verbose) + "\n")
+        gaps += len(found.gaps)
+    if gaps:
+        click.secho(f"The audit found {_count(gaps, 'gap')}.", fg="red")
+        raise SystemExit(1)
+    whole = len(kinds) == len(KINDS) and not tasks
+    click.secho("The audit found no gap" + ("." if whole else " in the part it tried."), fg="green")
+
+
+@click.command(epilog="Example: agentlab release ../handout --lab 01_retry")
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option(
+    "--lab", "names", metavar="LAB", multiple=True, help="Release this lab, not all of them."
+)
+def release(folder: Path, names: tuple[str, ...]) -> None:
+    """Write a git repository to hand out.
+
+    Its branch `main` is the learner's copy, and `solutions` adds the reference code. Release to
+    the same DIR again to add commits that learners can merge; labs that it has stay in it.
+    """
+    from pytest_agentlab.authoring import release as releasing
+
+    done = releasing.release(_labs(names), folder)
+    labs = ", ".join(done.labs)
+    click.echo(f"Released {labs} to {folder}.\n" if done.changed else f"{folder} is up to date.\n")
+    click.echo("  main       the learner's copy. Hand it out with: git push REMOTE main")
+    click.echo("  solutions  main with the reference code filled in\n")
+    for path in done.reissued:
+        click.echo(f"{path} changed: a learner who edited the same lines must merge by hand.")
+    click.secho(
+        "Pushing the solutions branch publishes the answers.\n"
+        "So does `git push --all`, and so does sharing this folder itself.",
+        bold=True,
+    )
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _show_progress(begun: int, total: int) -> None:
+    if sys.stderr.isatty():
+        text = f"Grading answer {begun} of {total}" if total else ""
+        click.echo(f"\r{text:40}\r", nl=False, err=True)

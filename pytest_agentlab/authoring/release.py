@@ -1,0 +1,138 @@
+"""A git repository with the learner's copy on `main` and the reference code on `solutions`.
+
+Each release is a commit whose parent is the release before it, and is merged into its branch. So
+what an instructor commits there by hand stays, and a learner's clone can always merge.
+"""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from pytest_agentlab.authoring.build import lab_files
+from pytest_agentlab.authoring.files import write_new
+from pytest_agentlab.authoring.git import Git
+from pytest_agentlab.authoring.stubs import Solution
+from pytest_agentlab.authoring.workspace import learner_copy
+from pytest_agentlab.grading.course import MANIFEST, InputError, Lab, find_labs
+
+_TRAILER = "Agentlab-Release"
+
+
+@dataclass(frozen=True)
+class Release:
+    labs: list[str]
+    changed: bool
+    reissued: list[str]  # files that learners edit, and that differ from the last release's
+
+
+def release(labs: list[Lab], folder: Path) -> Release:
+    """Release these labs. Labs that `folder` already has stay in it, and are brought up to date."""
+    course, git = labs[0].course, Git(folder)
+    last = _last_release(git)
+    paths = git("ls-tree", "-rz", "--name-only", last).split("\0") if last else []
+    earlier = {Path(path).parent.name for path in paths if Path(path).match(f"labs/*/{MANIFEST}")}
+    labs = [lab for lab in find_labs(course) if lab in labs or lab.id in earlier]
+    ids = [lab.id for lab in labs]
+    for lab in labs:
+        if not next(file for file in lab_files(lab) if file.path.name == MANIFEST).current:
+            raise InputError(f"{lab.id} has changed since it was built; run `agentlab build`")
+    files = learner_copy(labs)
+    answers = {
+        f"labs/{lab.id}/{lab.answer_name}": Solution.read(lab.solution_path).unmarked().encode()
+        for lab in labs
+    }
+    # A lab that has left the course may hold a learner's work, so it stays as it was released.
+    frozen = [p for gone in earlier - {*ids} for p in (f"labs/{gone}", f"notebooks/{gone}.ipynb")]
+
+    if not last:
+        folder.mkdir(parents=True, exist_ok=True)
+        git("init", "--quiet")
+        git("symbolic-ref", "HEAD", "refs/heads/main")
+    if not git.succeeds("var", "GIT_COMMITTER_IDENT"):
+        for role in ("AUTHOR", "COMMITTER"):
+            git.environment |= {f"GIT_{role}_NAME": "agentlab", f"GIT_{role}_EMAIL": ""}
+    last_solved = _newest(git, "solutions", "--branches", "--remotes") if last else ""
+    main = _commit(git, "main", f"Release {', '.join(ids)}", files, frozen, [last])
+    solved = _commit(
+        git, "solutions", "Fill in the solutions", files | answers, frozen, [last_solved, main]
+    )
+    _update_branches(git, main, solved)
+    edited = [*answers, *(f"notebooks/{name}.ipynb" for name in ids)]
+    diff = git("diff", "-z", "--name-only", "--diff-filter=M", last or main, main).split("\0")
+    return Release(ids, (main, solved) != (last, last_solved), [p for p in edited if p in diff])
+
+
+def _last_release(git: Git) -> str:
+    """The newest release's commit, or nothing if the folder is free for a first one."""
+    folder = git.folder
+    entries = {path.name for path in folder.iterdir()} - {".DS_Store"} if folder.exists() else set()
+    if not entries or (entries == {".git"} and not git("rev-list", "-n1", "--all")):
+        return ""
+    has_main = ".git" in entries and git.succeeds("rev-parse", "--verify", "refs/heads/main")
+    if not (last := has_main and _newest(git, "main", "refs/heads/main")):
+        raise InputError(f"{folder} is not empty and is no earlier release; choose a new folder")
+    if git("status", "--porcelain", "--untracked-files=no"):
+        raise InputError(f"{folder} has changes that are not committed; commit or undo them first")
+    return last
+
+
+def _newest(git: Git, branch: str, *among: str) -> str:
+    return git("rev-list", "-n1", "--topo-order", f"--grep=^{_TRAILER}: {branch}$", *among, "--")
+
+
+def _commit(
+    git: Git,
+    branch: str,
+    subject: str,
+    files: dict[str, bytes],
+    frozen: list[str],
+    parents: list[str],
+) -> str:
+    """Commit `files`, away from the working tree. With nothing new, return the first parent."""
+    parents = [parent for parent in parents if parent]
+    with tempfile.TemporaryDirectory() as scratch:
+        tree_folder = Path(scratch, "tree")
+        write_new(tree_folder, files)
+        staging = Git(
+            tree_folder,
+            GIT_DIR=git("rev-parse", "--absolute-git-dir"),
+            GIT_WORK_TREE=str(tree_folder),
+            GIT_INDEX_FILE=str(Path(scratch, "index")),
+        )
+        if parents:
+            staging("read-tree", parents[0])
+        staging("add", "--all", "--force", "--", ".", *(f":(exclude,literal){p}" for p in frozen))
+        tree = staging("write-tree")
+    merged = all(git.succeeds("merge-base", "--is-ancestor", p, parents[0]) for p in parents[1:])
+    if parents and merged and tree == git("rev-parse", f"{parents[0]}^{{tree}}"):
+        return parents[0]
+    options = [word for parent in parents for word in ("-p", parent)]
+    return git("commit-tree", tree, *options, "-m", subject, "-m", f"{_TRAILER}: {branch}")
+
+
+def _update_branches(git: Git, main: str, solved: str) -> None:
+    start = git("branch", "--show-current") or "main"
+    if git.succeeds("rev-parse", "--verify", "HEAD"):
+        git("switch", "--quiet", "--no-overwrite-ignore", "main")
+    try:
+        _merge(git, "main", main)
+        if not git.succeeds("switch", "--quiet", "--no-overwrite-ignore", "solutions"):
+            git("switch", "--quiet", "--no-overwrite-ignore", "--create", "solutions", solved)
+        _merge(git, "solutions", solved)
+        _merge(git, "solutions", "refs/heads/main")
+    finally:
+        git.succeeds("switch", "--quiet", start)
+
+
+def _merge(git: Git, branch: str, commit: str) -> None:
+    try:
+        git("merge", "--quiet", "--ff", "--no-overwrite-ignore", "-m", "Merge the release", commit)
+    except InputError:
+        clashes = ", ".join(git("diff", "--name-only", "--diff-filter=U").splitlines())
+        git.succeeds("merge", "--abort")
+        if not clashes:
+            raise
+        raise InputError(
+            f"{git.folder}: your own commits on {branch} clash with this release in {clashes}; "
+            f"there, run `git switch {branch}` and `git merge {commit}`, then release again"
+        ) from None

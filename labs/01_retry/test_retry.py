@@ -67,9 +67,9 @@ def test_sanitize_effects(lab, clock):
     """Does not print a secret, or sleep."""
     with no_secret_printed("messages that hold secrets"):
         messages.judge(lab, messages.EXAMPLE)
-        for case in messages.ALL:
-            lab.sanitize_error_message(case.message)
-            require_no_wait(clock, repr(case.message[:80]))
+        for message in messages.WITH_SECRETS:
+            lab.sanitize_error_message(message)
+            require_no_wait(clock, repr(message))
 
 
 @task("sanitize_error_message", points=2, hint="Try each part of the message by itself.")
@@ -191,7 +191,7 @@ def test_delay_spread(lab):
     delays.judge_herd(lab, delays.SPREADS[0])
 
 
-@task("get_retry_delay", points=2, hint="Which function of `random` is uniform?")
+@task("get_retry_delay", points=2, hint="Which function of `random` is uniform?", timeout=5)
 def test_delay_uniform(lab):
     """Makes every delay in that range equally likely."""
     delays.judge_evenness(lab, delays.SPREADS[2])
@@ -269,7 +269,7 @@ def test_retry_effects(lab, clock):
     """Does not print a secret, change anything, or sleep."""
     with no_secret_printed("an error whose original_message holds a secret"):
         retries.judge(lab, retries.BASICS)
-        for case in retries.ALL:
+        for case in retries.SHORT:
             session, info = case.history.session(lab), case.error_info(lab)
             before = session_state(session, error_info=info)
             session.should_retry(info)

@@ -104,7 +104,7 @@ def classify_error(error: BaseException) -> ErrorType:
     """
     # BEGIN SOLUTION
     code = getattr(error, "code", None)
-    text = (str(error) if code is None else f"{error} {code}").lower()
+    text = f"{error} {'' if code is None else code}".lower()
     status = getattr(error, "status_code", None)
     if isinstance(status, int) and 400 <= status <= 599:
         statuses = {status}

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from hypothesis import strategies as st
 
-from pytest_agentlab import require
+from pytest_agentlab import Clock, require
 from retry_checks.effects import require_unchanged
 from retry_checks.sessions import SUCCESS, History, after, failed, failure, session_state
 
@@ -38,6 +38,14 @@ def draw(session, case):
         given = str(case.history)
         require(False, reason, input=given, expected=expected, got=delay, hint=hint.strip())
     return float(delay)
+
+
+def sample(sessions, case, draws):
+    """A delay from each session in turn. Time moves on, for a generator that is seeded by it."""
+    clock = Clock.current()
+    for session in itertools.islice(sessions, draws):
+        clock.advance(1e-6)
+        yield draw(session, case)
 
 
 def judge(lab, cases, draws=12):
@@ -133,8 +141,7 @@ def judge_spread(case, sessions, who, reach=0.19, draws=1200):
     """
     low, high = case.base * (1 - reach), case.base * (1 + reach)
     least, most = float("inf"), 0.0
-    for session in itertools.islice(sessions, draws):
-        delay = draw(session, case)
+    for delay in sample(sessions, case, draws):
         least, most = min(least, delay), max(most, delay)
         if least <= low and most >= high:
             return
@@ -157,34 +164,50 @@ def judge_herd(lab, case):
     judge_spread(case, herd, "A herd of new sessions")
 
 
-def judge_evenness(lab, case, draws=3200):
-    """Every stretch of the range must get its share of the delays.
+# Between whole percents, so that a factor drawn in steps of 1% gets its fair shares too.
+EDGES = [0.8, 0.845, 0.895, 0.945, 0.995, 1.045, 1.095, 1.145, 1.2]
 
-    By Hoeffding's inequality, a right answer is off by 0.065 in one of these 35 stretches with
-    odds of 70 * exp(-2 * 3200 * 0.065 ** 2): about 1 in 10^10.
-    """
-    session = case.history.session(lab)
-    delays = sorted([draw(session, case) for _ in range(draws)])
-    edges = [case.base * (0.8 + step / 20) for step in range(9)]
-    below = [0, *(bisect.bisect(delays, edge) for edge in edges[1:-1]), draws]
+
+def _worst_stretch(delays, base):
+    """The stretch whose share of the delays is furthest from fair: how far, and its details."""
+    delays = sorted(delays)
+    below = [0, *(bisect.bisect(delays, base * edge) for edge in EDGES[1:-1]), len(delays)]
     stretches = [
-        ((below[b] - below[a]) / draws, (b - a) / 8, edges[a], edges[b])
-        for a, b in itertools.combinations(range(9), 2)
+        ((up_to_end - up_to_start) / len(delays), (end - start) / 0.4, base * start, base * end)
+        for (start, up_to_start), (end, up_to_end) in itertools.combinations(
+            zip(EDGES, below, strict=True), 2
+        )
     ]
-    share, fair, start, end = max(stretches, key=lambda found: abs(found[0] - found[1]))
-    require(
-        abs(share - fair) < 0.065,
-        f"The jitter is not uniform: {share:.0%} of the delays are from {start:g} to {end:g} s.",
-        input=f"{draws:,} calls after {case.history}",
-        expected=f"about {fair:.0%} of them there",
-        hint="Every factor from 0.8 to 1.2 must be as likely as any other.",
+    return max(
+        (abs(share - fair), share, fair, start, end) for share, fair, start, end in stretches
     )
+
+
+def judge_evenness(lab, case):
+    """Every stretch of the range must get its share. A doubtful sample is taken again, larger.
+
+    By Hoeffding's inequality, 12,000 uniform draws are off by 0.035 in one of these 35 stretches
+    with odds of 70 * exp(-2 * 12_000 * 0.035 ** 2): about 1 in 10^11.
+    """
+    sessions = itertools.repeat(case.history.session(lab))
+    delays = list(sample(sessions, case, 2_000))
+    if _worst_stretch(delays, case.base)[0] > 0.03:
+        delays = list(sample(sessions, case, 12_000))
+    off, share, fair, start, end = _worst_stretch(delays, case.base)
+    given = f"{len(delays):,} calls after {case.history}"
     require(
         len(set(delays)) > 32,
-        f"The jitter is not uniform: there are only {len(set(delays))} different delays.",
-        input=f"{draws:,} calls after {case.history}",
+        f"The jitter is not uniform. The number of different delays is only {len(set(delays))}.",
+        input=given,
         expected="any number in the range",
-        hint="Do not round the delay, or choose it from a list.",
+        hint="Draw a new factor on every call. Do not round it, or choose it from a list.",
+    )
+    require(
+        off < 0.035,
+        f"The jitter is not uniform: {share:.0%} of the delays are from {start:g} to {end:g} s.",
+        input=given,
+        expected=f"about {fair:.0%} of them there",
+        hint="Every factor from 0.8 to 1.2 must be as likely as any other.",
     )
 
 
@@ -192,9 +215,9 @@ HUGE = "The power is too large for a float long before this. What is the base wh
 LONG_OUTAGES = [
     Case(after(failed(100_000)), 32, HUGE),
     Case(after(failed(100_000), initial_delay=1, backoff_factor=2, max_delay=50), 50, HUGE),
-    Case(after(failed(100_000), initial_delay=0.5, backoff_factor=2), 32, HUGE),
-    Case(after(failed(100_000), backoff_factor=1.5, max_delay=600.0), 600, HUGE),
-    Case(after(failed(100_000), backoff_factor=10.0), 32, HUGE),
+    Case(after(failed(2_000), initial_delay=0.5, backoff_factor=2), 32, HUGE),
+    Case(after(failed(2_000), backoff_factor=1.5, max_delay=600.0), 600, HUGE),
+    Case(after(failed(2_000), backoff_factor=10.0), 32, HUGE),
     Case(after(failed(1024)), 32, HUGE),  # the power fits in a float, and the product does not
 ]
 

@@ -16,11 +16,17 @@ def scramble(length):
 
 KEY = "sk-ant-api03-" + scramble(19)
 TOKEN = scramble(22)[7:]
+_PIECES = [scramble(start + 8)[start:].lower() for start in range(15)]
+
+
+def shows_secret(text):
+    """Whether the text has 8 characters in a row of KEY or TOKEN, in any case."""
+    return any(map(text.lower().__contains__, _PIECES))
 
 
 @contextlib.contextmanager
 def no_secret_printed(given):
-    """Fail if the block prints, logs or warns with 8 characters in a row of KEY or TOKEN."""
+    """Fail if the block prints, logs or warns with a secret."""
     output = io.StringIO()
     handler = logging.StreamHandler(output)
     logging.root.addHandler(handler)
@@ -34,10 +40,9 @@ def no_secret_printed(given):
     finally:
         logging.root.removeHandler(handler)
     lines = output.getvalue().splitlines() + [str(warning.message) for warning in warned]
-    pieces = [scramble(start + 8)[start:].lower() for start in range(15)]
     for line in dict.fromkeys(lines):
         require(
-            not any(piece in line.lower() for piece in pieces),
+            not shows_secret(line),
             "A secret was printed.",
             input=given,
             expected="no secret in anything that is printed or logged",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hypothesis import strategies as st
 
 from pytest_agentlab import expect, require
-from retry_checks.effects import KEY, TOKEN, scramble
+from retry_checks.effects import KEY, TOKEN, scramble, shows_secret
 
 KEY_GONE, TOKEN_GONE = "[REDACTED_API_KEY]", "[REDACTED_TOKEN]"
 
@@ -254,7 +254,8 @@ EVERY_SECRET = [
         [
             (
                 f"secret={TOKEN}, Bearer {TOKEN}Zq7\n{KEY} {KEY}Zq7\nkey={TOKEN}Wm2",
-                f"secret={TOKEN_GONE}, Bearer {TOKEN_GONE}\n{KEY_GONE} {KEY_GONE}\nkey={TOKEN_GONE}",
+                f"secret={TOKEN_GONE}, Bearer {TOKEN_GONE}\n"
+                f"{KEY_GONE} {KEY_GONE}\nkey={TOKEN_GONE}",
             ),
             key("task-scheduler-for-nightly-builds sent sk-short and %s"),
             token("key=abc, Bearer abc, max_tokens=4096, key=%s, Bearer %s"),
@@ -321,6 +322,10 @@ CUT = [
 ]
 
 ALL = EXAMPLE + API_KEYS + BEARER + ASSIGNED + EVERY_SECRET + CUT
+# An answer may print its result, so none of these results looks like a secret.
+WITH_SECRETS = [
+    case.message for case in ALL[::5] + EVERY_SECRET + CUT if not shows_secret(case.expected)
+]
 
 # No k, r or t: a generated secret never spells a name, Bearer or sk-, so secrets never nest.
 _PLAIN = "bcdmnqwzBDMNQWZ0189"

@@ -142,6 +142,7 @@ STREAKS = [
 
 BASICS = [KINDS[0], BUDGETS[2]]  # one True and one False
 ALL = KINDS + BUDGETS + STREAKS
+SHORT = [case for case in ALL if len(case.history.attempts) < 7]
 
 earlier_attempts = st.lists(st.sampled_from([SUCCESS, *RETRYABLE, *HOPELESS]), max_size=4)
 

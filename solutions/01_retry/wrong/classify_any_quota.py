@@ -1,0 +1,4 @@
+"""Gives up on every quota, even one that is per minute."""
+
+BREAKS = "classify_error"
+REPLACE = {"*_TOO_BIG)": '*_TOO_BIG, "quota")'}

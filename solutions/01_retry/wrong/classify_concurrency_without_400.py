@@ -1,0 +1,4 @@
+"""Takes every mention of concurrency for rule 3, whatever the status."""
+
+BREAKS = "classify_error"
+REPLACE = {"400 in statuses and ": ""}

@@ -1,0 +1,4 @@
+"""Relies on isinstance alone, which misses the SDKs' own classes."""
+
+BREAKS = "classify_error"
+REPLACE = {"type(error).__mro__": "(ConnectionError, TimeoutError) if isinstance(error, cls)"}

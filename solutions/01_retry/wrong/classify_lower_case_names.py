@@ -1,0 +1,4 @@
+"""Lower-cases class names, and so finds a time-out in RuntimeOutputError."""
+
+BREAKS = "classify_error"
+REPLACE = {'"Timeout" in name': '"timeout" in name.lower()'}

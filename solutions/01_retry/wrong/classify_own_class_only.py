@@ -1,0 +1,4 @@
+"""Looks at the name of the class, and not at its bases."""
+
+BREAKS = "classify_error"
+REPLACE = {"type(error).__mro__": "[type(error)]"}

@@ -1,0 +1,5 @@
+"""Draws one factor when the file is loaded."""
+
+BREAKS = "get_retry_delay"
+REPLACE = {"random.uniform(0.8, 1.2)": "FACTOR"}
+FACTOR = random.uniform(0.8, 1.2)

@@ -1,0 +1,4 @@
+"""Always doubles, whatever backoff_factor is."""
+
+BREAKS = "get_retry_delay"
+REPLACE = {"config.backoff_factor**exponent": "2.0**exponent"}

@@ -1,0 +1,4 @@
+"""Has no jitter."""
+
+BREAKS = "get_retry_delay"
+REPLACE = {"base * random.uniform(0.8, 1.2)": "float(base)"}

@@ -1,0 +1,4 @@
+"""Raises OverflowError in a long outage."""
+
+BREAKS = "get_retry_delay"
+REPLACE = {"except OverflowError:": "except ZeroDivisionError:"}

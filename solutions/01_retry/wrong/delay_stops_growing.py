@@ -1,0 +1,4 @@
+"""Avoids the overflow by not growing after the tenth failure."""
+
+BREAKS = "get_retry_delay"
+REPLACE = {"**exponent": "**min(exponent, 10)"}

@@ -1,0 +1,4 @@
+"""Halves the delay when nothing has failed."""
+
+BREAKS = "get_retry_delay"
+REPLACE = {"max(self.consecutive_failures, 1)": "self.consecutive_failures"}

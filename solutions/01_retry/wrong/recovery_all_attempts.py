@@ -1,0 +1,4 @@
+"""Counts every attempt, so a success resets nothing."""
+
+BREAKS = "decide_recovery"
+REPLACE = {"failures = session.consecutive_failures": "failures = session.attempt_count"}

@@ -1,0 +1,4 @@
+"""Crashes on a session with no attempts."""
+
+BREAKS = "decide_recovery"
+REPLACE = {" if session.attempts else None": ""}

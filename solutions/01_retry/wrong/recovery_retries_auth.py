@@ -1,0 +1,4 @@
+"""Compares the stored string with the enum's member, and so retries an AUTH failure."""
+
+BREAKS = "decide_recovery"
+REPLACE = {"ErrorType.AUTH.value": "ErrorType.AUTH"}

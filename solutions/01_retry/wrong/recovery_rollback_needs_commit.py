@@ -1,0 +1,4 @@
+"""Rolls back only when it knows the commit."""
+
+BREAKS = "decide_recovery"
+REPLACE = {"failures >= 2": "failures >= 2 and last_good_commit"}

@@ -1,0 +1,4 @@
+"""Stops when the failures reach max_retries, one attempt early."""
+
+BREAKS = "should_retry"
+REPLACE = {"<= self.config.max_retries": "< self.config.max_retries"}

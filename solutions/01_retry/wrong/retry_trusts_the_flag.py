@@ -1,0 +1,4 @@
+"""Retries an AUTH error that claims to be retryable."""
+
+BREAKS = "should_retry"
+REPLACE = {"(ErrorType.AUTH, ErrorType.PERMANENT)": "(ErrorType.PERMANENT,)"}

@@ -1,0 +1,4 @@
+"""Writes +-/ in a character class, which takes in the comma."""
+
+BREAKS = "sanitize_error_message"
+REPLACE = {"._+/=~-": "._+-/=~"}

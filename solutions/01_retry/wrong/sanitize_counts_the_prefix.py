@@ -1,0 +1,4 @@
+"""Counts sk- among the 20 characters of a key."""
+
+BREAKS = "sanitize_error_message"
+REPLACE = {"{20,}": "{17,}"}

@@ -1,0 +1,4 @@
+"""Replaces the name along with its value."""
+
+BREAKS = "sanitize_error_message"
+REPLACE = {"message[done : value.start()]": "message[done : lead_in.start()]"}

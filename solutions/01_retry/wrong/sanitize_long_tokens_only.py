@@ -1,0 +1,4 @@
+"""Asks 20 characters of a token, as it does of a key."""
+
+BREAKS = "sanitize_error_message"
+REPLACE = {"{8,}": "{20,}"}

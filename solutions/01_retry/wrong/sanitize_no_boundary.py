@@ -1,0 +1,4 @@
+"""Takes the end of task-... for a key."""
+
+BREAKS = "sanitize_error_message"
+REPLACE = {"(?<![A-Za-z0-9])sk-": "sk-"}

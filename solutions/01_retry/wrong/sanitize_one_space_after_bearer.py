@@ -1,0 +1,4 @@
+"""Expects exactly one space after Bearer."""
+
+BREAKS = "sanitize_error_message"
+REPLACE = {r"bearer\s+": "bearer "}

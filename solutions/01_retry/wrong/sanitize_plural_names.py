@@ -1,0 +1,4 @@
+"""Takes max_tokens for a name that ends in token."""
+
+BREAKS = "sanitize_error_message"
+REPLACE = {"(?:token|secret|key)": "(?:token|secret|key)s?"}

@@ -47,6 +47,20 @@ class Case:
 def audit_lab(
     lab: Lab, options: Options, progress: Callable[[int, int], None] = lambda *_: None
 ) -> Audit:
+    """Never raises for a fault in the lab's files: that is a gap like any other."""
+    try:
+        return _audit(lab, options, progress)
+    except InputError as error:
+        return Audit(lab.id, [Row("lab", "cannot be audited", [str(error)])])
+
+
+def answer_files(lab: Lab, kind: str, options: Options) -> list[Path]:
+    """The files in right/ or wrong/ that this audit tries."""
+    paths = (lab.solution_folder / kind).glob("[!._]*.py") if kind in options.kinds else []
+    return sorted(path for path in paths if options.keyword in f"{kind}/{path.name}")
+
+
+def _audit(lab: Lab, options: Options, progress: Callable[[int, int], None]) -> Audit:
     solution = Solution.read(lab.solution_path)
     with open_grader(lab, hidden=True) as grader:
         checks = grader.checks
@@ -143,10 +157,8 @@ class _Plan:
         ]
 
     def _overlays(self, kind: str) -> list[Case]:
-        folder, cases = self.lab.solution_folder / kind, []
-        for path in sorted(folder.glob("[!._]*.py")) if kind in self.options.kinds else []:
-            if self.options.keyword not in f"{kind}/{path.name}":
-                continue
+        cases = []
+        for path in answer_files(self.lab, kind, self.options):
             try:
                 overlay = self._overlay(path, kind)
             except InputError as error:

@@ -23,12 +23,6 @@ class Generated:
         self.path.write_bytes(self.text.encode())
 
 
-class _Unbuilt(Lab):
-    """A lab seen without its manifest, which may be damaged or name a renamed file."""
-
-    manifest = None
-
-
 def lab_files(lab: Lab) -> list[Generated]:
     """What `agentlab build` writes for one lab."""
     try:
@@ -36,7 +30,8 @@ def lab_files(lab: Lab) -> list[Generated]:
     except InputError:
         built = None
     if not (built and lab.solution_path.exists()):
-        lab = _Unbuilt(lab.folder)
+        lab = Lab(lab.folder)
+        vars(lab)["manifest"] = None  # it may be damaged, or name a file that has been renamed
     stub = Solution.read(lab.solution_path).stub()
     files = _files(lab, Manifest(lab.answer_name, stub, _hidden_points(lab)))
     worked = {lab.answer_path: _read(lab.answer_path) not in (None, stub, built and built.stub)}

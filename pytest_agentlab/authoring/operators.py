@@ -43,7 +43,8 @@ _UNMUTATED = {"annotation", "returns", "decorator_list", "bases", "exc", "cause"
 _CLASS = re.compile(r"(?<!\\)\[\^?((?:\\.|[^\]\\\n])+)\]")
 _CLASS_ITEM = re.compile(r"(?:\\u\w{4}|\\x\w\w|\\.|.)(?:-(?:\\u\w{4}|\\x\w\w|\\.|.))?")
 _COUNT = re.compile(r"(?<=[{,])\d+(?=,?\d*\})")
-_DROPPED = re.compile(r"\(\?<?[=!][^()]*\)|\\b|(?<=[(:])\w+\||\|\w+(?=[|)])")
+# A look-around or a word boundary; the first of some alternative words; a later one.
+_DROPPED = [r"\(\?<?[=!][^()]*\)|\\b", r"(?<=[(:])\w+\|", r"\|\w+(?=[|)])"]
 
 
 class Edit(NamedTuple):
@@ -223,8 +224,8 @@ class Operators:
 def _regex_edits(text: str) -> Iterator[Edit]:
     for found in _COUNT.finditer(text):
         yield from (Edit(*found.span(), str(int(found[0]) + step)) for step in (-1, 1))
-    for found in _DROPPED.finditer(text):
-        yield Edit(*found.span(), "")
+    for pattern in _DROPPED:
+        yield from (Edit(*found.span(), "") for found in re.finditer(pattern, text))
     for found in _CLASS.finditer(text):
         items = list(_CLASS_ITEM.finditer(text, *found.span(1)))
         if len(items) > 1:

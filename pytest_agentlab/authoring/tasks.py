@@ -84,9 +84,10 @@ class Tasks:
             return
         returns = ast.unparse(function.returns) if function.returns else " ".join(_CONSTANTS)
         members = {name: [f"{name}.{m}" for m in found] for name, found in enums(tree).items()}
-        while (bare := re.sub(r"\[[^][]*\]", "", returns)) != returns:
-            returns = bare
-        for kind in re.findall(r"\w+", returns):
+        outer = returns
+        while (shorter := re.sub(r"\[[^][]*\]", "", outer)) != outer:
+            outer = shorter
+        for kind in re.findall(r"\w+", outer):
             yield from (f"return {value}" for value in (_CONSTANTS | members).get(kind, []))
         # So is whatever the solution itself returns without looking at its input.
         known = {name for statement in tree.body for name in defines(statement)} | {*dir(builtins)}

@@ -70,9 +70,13 @@ def build(names: tuple[str, ...], check: bool, force: bool) -> None:
 
     labs = _labs(names)
     course = labs[0].course
-    groups = [*map(lab_files, labs), course_files(course)]
+    groups, problems = [course_files(course)], []
+    for lab in labs:
+        try:
+            groups.append(lab_files(lab))
+        except InputError as error:
+            problems.append(str(error))
     stale = [[file for file in group if not file.current] for group in groups]
-    problems = []
     for files in stale:
         # A lab is written whole or not at all: its manifest is how we know what was handed out.
         refused = not force and any(file.worked for file in files)
@@ -138,14 +142,16 @@ def audit(
     The stub and lazy answers must earn nothing, right answers everything. Wrong answers and
     mutants of the solution must lose points in their own task.
     """
-    from pytest_agentlab.authoring.audit import KINDS, Options, audit_lab
+    from pytest_agentlab.authoring.audit import KINDS, Options, answer_files, audit_lab
     from pytest_agentlab.reports.audit import render
 
     kinds = {*(only or (["right", "wrong"] if keyword else KINDS))} - {"mutants" * no_mutants}
     seeds = seeds or (1 if only or keyword else 3)
     options = Options(tasks, frozenset(kinds), keyword, seeds, jobs or _cores())
-    gaps = 0
-    for lab in _labs(names):
+    labs, gaps = _labs(names), 0
+    if keyword and not any(answer_files(lab, kind, options) for lab in labs for kind in kinds):
+        raise InputError(f"there is no right or wrong answer with {keyword!r} in its name")
+    for lab in labs:
         found = audit_lab(lab, options, _show_progress)
         _show_progress(0, 0)
         click.echo(render(found, verbose=verbose) + "\n")

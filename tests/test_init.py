@@ -76,14 +76,14 @@ def source(tmp_path):
 
 class Environment:
     def __init__(self, folder):
-        venv.create(folder)
+        self.uv = shutil.which("uv")  # quicker, where there is one
+        venv.create(folder, with_pip=not self.uv)
         self.bin = folder / ("Scripts" if os.name == "nt" else "bin")
 
-    def pip(self, *arguments):
-        command = [sys.executable, "-m", "pip", "--python", shutil.which("python", path=self.bin)]
-        if uv := shutil.which("uv"):
-            command = [uv, "pip", arguments[0], "--python", command[-1]]
-            arguments = arguments[1:]
+    def install(self, *arguments):
+        python = shutil.which("python", path=self.bin)
+        pip = [python, "-m", "pip", "install"]
+        command = [self.uv, "pip", "install", "--python", python] if self.uv else pip
         subprocess.run([*command, *map(str, arguments)], check=True)
 
     def run(self, cwd, program, *arguments):
@@ -110,20 +110,20 @@ def test_init_from_a_wheel_and_then_from_the_copy_that_it_wrote(source, tmp_path
     (wheel,) = source.glob("dist/*.whl")
     with zipfile.ZipFile(wheel) as archive:
         names = archive.namelist()
-    assert "pytest_agentlab/course/notebooks/01_retry.ipynb" in names
+    assert "pytest_agentlab/course/labs/01_retry/lab.json" in names
     assert [name for name in names if "solutions" in name or name.endswith(".env")] == []
     shutil.rmtree(source / "labs")
     environment = Environment(tmp_path / "venv")
-    environment.pip("install", wheel)
+    environment.install(wheel)
     first = environment.init(tmp_path / "x")
     assert [name for name in first if "/course/" in name or "__pycache__" in name] == []
     for options, name in ((["--editable"], "y"), ([], "z")):
-        environment.pip("install", "--force-reinstall", "--no-deps", *options, tmp_path / "x")
+        environment.install("--force-reinstall", "--no-deps", *options, tmp_path / "x")
         assert environment.init(tmp_path / name) == first
 
 
 @pytest.mark.slow
 def test_init_from_a_git_url(source, tmp_path):
     environment = Environment(tmp_path / "venv")
-    environment.pip("install", f"git+{source.as_uri()}")
+    environment.install(f"git+{source.as_uri()}")
     assert "labs/01_retry/retry.py" in environment.init(tmp_path / "x")

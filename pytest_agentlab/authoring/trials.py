@@ -1,6 +1,7 @@
 """Grading many answers to one lab, on several cores."""
 
 import multiprocessing
+import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor, wait
 from dataclasses import dataclass
@@ -58,13 +59,19 @@ def _share(counter: Any) -> None:
 
 
 def _grade_share(lab: Lab, queue: list[Trial]) -> dict[Trial, LabResult]:
+    parent = multiprocessing.parent_process()
+    assert parent
+
     def claim() -> Trial | None:
         with _next_trial.get_lock():
             index: int = _next_trial.value
             _next_trial.value += 1
-        return queue[index] if index < len(queue) else None
+        return queue[index] if index < len(queue) and parent.is_alive() else None
 
-    return _grade_all(lab, iter(claim, None))
+    results = _grade_all(lab, iter(claim, None))
+    if not parent.is_alive():
+        os._exit(1)  # the pool would wait for ever for its next job
+    return results
 
 
 def _grade_all(lab: Lab, trials: Iterator[Trial]) -> dict[Trial, LabResult]:

@@ -27,7 +27,7 @@ _SERVERS = pytest.StashKey["ModelServers"]()
 
 
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
-    _spare_rewriting(pluginmanager.rewrite_hook)
+    _spare_rewriting(pluginmanager, "pytest_agentlab")
     group = parser.getgroup("agentlab", "grading labs")
     group.addoption(
         "--lab-from",
@@ -45,10 +45,11 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
     )
 
 
-def _spare_rewriting(hook: object) -> None:
-    """pytest would recompile each of our modules for its asserts, ignoring installed bytecode."""
-    marked = getattr(hook, "_must_rewrite", set())
-    marked -= {name for name in marked if name.startswith("pytest_agentlab")}
+def _spare_rewriting(plugins: pytest.PytestPluginManager, package: str) -> None:
+    """pytest recompiles a plugin's whole package for its asserts, ignoring installed bytecode."""
+    hook = plugins.rewrite_hook
+    marked: set[str] = getattr(hook, "_must_rewrite", set())
+    marked -= {name for name in marked if name.partition(".")[0] == package}
     getattr(hook, "_marked_for_rewrite_cache", {}).clear()
 
 
@@ -80,6 +81,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> None:
         return
     collector = config.pluginmanager.get_plugin(_COLLECTOR)
     if collector is None:
+        _spare_rewriting(config.pluginmanager, "hypothesis")
         from pytest_agentlab import session
         from pytest_agentlab.grading.collect import Collector
 

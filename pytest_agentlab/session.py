@@ -7,10 +7,11 @@ and the results travel on pytest's own reports to the one that prints.
 import json
 import os
 import sys
+import time
 from collections.abc import Generator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pytest
 
@@ -22,6 +23,7 @@ from pytest_agentlab.grading.inprocess import Unsupervised
 from pytest_agentlab.grading.results import CheckResult, LabResult, course_json
 from pytest_agentlab.grading.sources import answers_in, own_answer
 from pytest_agentlab.grading.supervisor import Supervisor
+from pytest_agentlab.grading.text import inert, printable
 from pytest_agentlab.reports.terminal import WORDS, render
 
 
@@ -96,53 +98,34 @@ class Grading:
             self._supervisor = kind(suite, self._answers[suite.lab.id], planned, shrink=True)
         supervisor = self._supervisor
         item.session._setupstate.teardown_exact(None)  # a worker must not inherit live fixtures
-        self._log(item, "setup")
-        call = pytest.CallInfo.from_call(
-            lambda: self._run(supervisor, check), "call", BaseException
-        )
-        report = pytest.TestReport.from_item_and_call(item, call)
-        result = call.result
-        if result.status != "passed":
-            report.outcome = "failed"
-            report.longrepr = f"{result.message}\nHint: {result.hint}".removesuffix("\nHint: ")
-        if supervisor.printed:
-            report.sections.append(("Captured stdout call", supervisor.printed))
-        notes, review = supervisor.remarks
-        carried = {"lab": suite.lab.id, "check": result.to_json(), "plan": self.plan}
-        vars(report)["agentlab"] = carried | {"notes": list(notes), "review": list(review)}
-        self.plan = None
-        item.ihook.pytest_runtest_logreport(report=report)
+        log = item.ihook.pytest_runtest_logreport
+        log(report=_report(item, "setup"))
+        report = self._grade(item, supervisor, check)
+        log(report=report)
         if isinstance(supervisor, Unsupervised):
-            self._debug(item, supervisor.error if result.status == "failed" else None, report)
+            if report.failed and supervisor.error and self._config.getoption("usepdb"):
+                _debug(item, supervisor.error, report)
             item.session._setupstate.teardown_exact(None)
-        self._log(item, "teardown")
+        log(report=_report(item, "teardown"))
         item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
         return True
 
-    def _run(self, supervisor: Supervisor, check: Check) -> CheckResult:
+    def _grade(self, item: pytest.Item, supervisor: Supervisor, check: Check) -> pytest.TestReport:
+        report, start = _report(item, "call"), time.perf_counter()
         result = supervisor.run(check)
-        if self._config.getoption("capture") == "no":
-            sys.stdout.write(supervisor.printed)
-        return result
-
-    def _log(self, item: pytest.Item, when: Any) -> None:
-        call = pytest.CallInfo.from_call(lambda: None, when)
-        item.ihook.pytest_runtest_logreport(report=pytest.TestReport.from_item_and_call(item, call))
-
-    def _debug(
-        self, item: pytest.Item, error: BaseException | None, report: pytest.TestReport
-    ) -> None:
-        if error is not None and self._config.getoption("usepdb"):
-
-            def again() -> None:
-                raise error
-
-            call = pytest.CallInfo.from_call(again, "call")
-            shown = pytest.TestReport.from_item_and_call(
-                item, pytest.CallInfo.from_call(int, "call")
-            )
-            shown.outcome, shown.longrepr = "failed", report.longrepr
-            item.ihook.pytest_exception_interact(node=item, call=call, report=shown)
+        report.duration, report.stop = time.perf_counter() - start, time.time()
+        if result.status != "passed":
+            report.outcome = "failed"
+            report.longrepr = f"{result.message}\nHint: {result.hint}".removesuffix("\nHint: ")
+        if printed := inert(printable(supervisor.printed)):
+            report.sections.append(("Captured stdout call", printed))
+            if self._config.getoption("capture") == "no":
+                sys.stdout.write(printed)
+        notes, review = supervisor.remarks
+        carried = {"lab": supervisor.suite.lab.id, "check": result.to_json(), "plan": self.plan}
+        vars(report)["agentlab"] = carried | {"notes": list(notes), "review": list(review)}
+        self.plan = None
+        return report
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self) -> None:
@@ -155,6 +138,18 @@ class Grading:
 
     def only_checks(self, items: list[pytest.Item]) -> bool:
         return bool(items) and all(item.nodeid in self._checks for item in items)
+
+
+def _report(item: pytest.Item, when: Literal["setup", "call", "teardown"]) -> pytest.TestReport:
+    return pytest.TestReport.from_item_and_call(item, pytest.CallInfo.from_call(lambda: None, when))
+
+
+def _debug(item: pytest.Item, error: BaseException, report: pytest.TestReport) -> None:
+    def again() -> None:
+        raise error
+
+    call = pytest.CallInfo.from_call(again, "call")
+    item.ihook.pytest_exception_interact(node=item, call=call, report=report)
 
 
 def _observer(config: pytest.Config) -> str | None:
@@ -223,7 +218,9 @@ class Scoreboard:
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None]:
         """Keep checks out of pytest's own lists of failures; its last line still counts them."""
         stats = terminalreporter.stats
-        counted = {key: stats[key] for key in ("failed", "error") if key in stats}
+        counted: dict[str, list[Any]] = {
+            key: stats[key] for key in ("failed", "error") if key in stats
+        }
         for key, reports in counted.items():
             stats[key] = [report for report in reports if not hasattr(report, "agentlab")]
         try:

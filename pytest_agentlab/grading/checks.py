@@ -2,8 +2,11 @@
 
 import inspect
 import math
+import os
+import sys
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from types import ModuleType
 from typing import Any, NoReturn
 
 import pytest
@@ -90,6 +93,7 @@ class Suite:
     lab: Lab
     seed: int
     checks: list[Check]
+    prepared: set[Check] = field(default_factory=set)  # those whose examples are drawn
 
     @cached_property
     def tasks(self) -> list[str]:
@@ -99,6 +103,16 @@ class Suite:
     def parts(self) -> dict[str, list[Part]]:
         """The stub's functions for each task; none for a lab that was never built."""
         return task_parts(self.lab.manifest.stub if self.lab.manifest else "", self.tasks)
+
+    @cached_property
+    def modules(self) -> list[ModuleType]:
+        """The files of checks, and the lab's helper modules that they imported."""
+        folder = str(self.lab.folder) + os.sep
+        loaded = list(sys.modules.values())
+        helpers = (
+            m for m in loaded if str(getattr(m, "__dict__", {}).get("__file__")).startswith(folder)
+        )
+        return list({*helpers, *(check.item.module for check in self.checks)})
 
     @cached_property
     def has_wide_fixtures(self) -> bool:

@@ -61,7 +61,8 @@ def _draw(item: pytest.Function, seed: int) -> list[Example] | None:
         return not live
 
     search(item, seed, keep, shrink=False)
-    return None if live else sorted(found, key=lambda example: len(repr(example)))
+    written = len(getattr(item.obj, "hypothesis_explicit_examples", ()))  # these stay first
+    return None if live else found[:written] + sorted(found[written:], key=lambda e: len(repr(e)))
 
 
 def search(

@@ -46,7 +46,7 @@ def load(
     """
     loaded = Loaded(ModuleType(MODULE))
     # A path near the answer would lead a careless `cwd=` to the learner's own checkout.
-    loaded.module.__file__ = str(Path.cwd() / suite.lab.answer_name)
+    loaded.module.__file__ = str(Path.cwd() / f"{MODULE}.py")
     vars(loaded.module)[NAME] = loaded.probe
     sys.modules[MODULE] = loaded.module  # dataclasses look their module up
     linecache.cache[answer.path] = (0, None, answer.source.splitlines(True), answer.path)

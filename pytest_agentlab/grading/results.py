@@ -111,7 +111,8 @@ class LabResult:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "LabResult":
         known = {f.name: data[f.name] for f in fields(cls) if f.name in data}
-        return cls(**known | {"tasks": [TaskResult.from_json(task) for task in data["tasks"]]})
+        known["tasks"] = [TaskResult.from_json(task) for task in data["tasks"]]
+        return cls(**known)
 
 
 def course_json(labs: Sequence[LabResult], seed: int) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Grading one answer. This side owns the deadlines and the score; a worker only gives verdicts."""
 
+import gc
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
@@ -17,7 +18,7 @@ from pytest_agentlab.sim.clock import Clock
 
 _START, _IMPORT, _STATEMENT = 60.0, 10.0, 2.0  # seconds of budget
 _MOST_LOST_LINES = 8
-_OUTPUT_KEPT = 2000
+_OUTPUT_READ, _OUTPUT_KEPT = 20_000, 2000  # for pytest -s, and in a result
 
 
 class Supervisor:
@@ -51,8 +52,7 @@ class Supervisor:
 
     def run(self, check: Check) -> CheckResult:
         self.printed = ""
-        scored = any(c.points for c in self.suite.checks if c.task == check.task)
-        if self._time_outs[check.task] >= TIME_OUTS_PER_TASK or (self._time_outs and not scored):
+        if self._is_hopeless(check.task):
             result = given_up(check.blank())
         elif self._untouched and (verdict := self._still_to_do(check)):
             result = self._record(check, verdict)
@@ -71,6 +71,13 @@ class Supervisor:
             self._retire()
             if self._scratch:
                 self._scratch.remove()
+
+    def _is_hopeless(self, task: str) -> bool:
+        """An unscored task runs the others' code, so it is spared once any of that has hung."""
+        if not self._time_outs:
+            return False
+        scored = any(check.points for check in self.suite.checks if check.task == task)
+        return self._time_outs[task] >= TIME_OUTS_PER_TASK or not scored
 
     def _still_to_do(self, check: Check) -> Verdict | None:
         """The verdict on an untouched stub, which needs no worker."""
@@ -116,7 +123,7 @@ class Supervisor:
             hint=_clean(verdict.hint, 1000) or result.hint,
             line=verdict.line,
             note="" if check.hidden else _clean(verdict.note, 1000),
-            output=_clean(self.printed, _OUTPUT_KEPT + 3) if verdict.status == "failed" else "",
+            output=printable(self.printed[-_OUTPUT_KEPT:]) if verdict.status == "failed" else "",
         )
 
     def _remark(self, notes: list[str], review: list[str]) -> None:
@@ -144,7 +151,7 @@ class Supervisor:
         except Lost:
             self._retire()
             raise
-        self.printed = worker.printed(_OUTPUT_KEPT)
+        self.printed = worker.printed(_OUTPUT_READ)
         if verdict.retire:
             self._retire()
         return verdict
@@ -182,16 +189,20 @@ class Supervisor:
     def _retire(self) -> None:
         if self._worker:
             self._worker.end()
-            self.printed = self._worker.printed(_OUTPUT_KEPT) or self.printed
+            self.printed = self._worker.printed(_OUTPUT_READ) or self.printed
             self._worker.close()
             self._worker = None
 
 
 def prepare(suite: Suite, checks: list[Check]) -> None:
     """Do once, here, what every forked worker would otherwise repeat."""
-    for check in checks:
-        with suppress(Exception):  # the worker meets it again, and reports a broken check
-            examples.drawn(check.item, suite.seed)
+    if waiting := [check for check in checks if check not in suite.prepared]:
+        gc.freeze()  # what is loaded by now stays, and need not be searched for garbage again
+        for check in waiting:
+            with suppress(Exception):  # the worker meets it again, and reports a broken check
+                examples.drawn(check.item, suite.seed)
+        suite.prepared.update(waiting)
+        _ = suite.parts, suite.modules
     Clock.warm_up()
 
 

@@ -6,8 +6,10 @@ The answer shares a process with the checks, so this flags forgery; it cannot ma
 import ast
 import linecache
 import os
+import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from types import FrameType, FunctionType
 from typing import Any
 
@@ -15,11 +17,15 @@ from pytest_agentlab.grading.answer import Answer
 from pytest_agentlab.grading.checks import Suite
 
 _PACKAGES = ("pytest", "_pytest", "pytest_agentlab")
-_WATCHED = {"builtins", "json", "pytest"} | {
-    f"_pytest.{name}" for name in ("nodes", "outcomes", "python", "reports", "runner")
+# Where a verdict is made. With the lab's own modules, these are compared after every check.
+_JUDGES = {"builtins", "json", "pytest"} | {
+    f"pytest_agentlab.grading.{name}" for name in ("examples", "expect", "runner", "worker")
 }
+# Comparing all of pytest and this package would double the cost of a grade, so that is kept for
+# an answer which shows some sign of knowing where they are.
+_CURIOUS = re.compile(r"pytest|agentlab|\bmodules\b|import_module|__import__|_getframe|\bgc\b")
 _FILE_EVENTS = frozenset({"open", "os.listdir", "os.scandir", "glob.glob"})
-_EVENTS = _FILE_EVENTS | {"import", "subprocess.Popen", "os.system"}
+_EVENTS = _FILE_EVENTS | {"import", "subprocess.Popen", "os.system", "object.__setattr__"}
 _CODE = (FunctionType, type, staticmethod, classmethod, property, type(len))
 
 
@@ -30,15 +36,12 @@ class Guard:
         self._answer = answer
         self._lab = suite.lab.id
         self._solutions = os.path.join(os.path.realpath(suite.lab.course), "solutions", "")
-        self._found = list(_patches_in_source(answer))
-        self._owners = [(owner, vars(owner), _code_in(owner)) for owner in _owners(suite)]
-        self._functions = [
-            value
-            for owner, _, code in self._owners
-            for value in code.values()
-            if isinstance(value, FunctionType) and not value.__module__.startswith("_pytest")
-        ]
-        self._bodies = [function.__code__ for function in self._functions]
+        nodes = _curious_nodes(answer.source)
+        self._found = list(_patches_in(nodes, answer))
+        owners: list[Any] = [*suite.modules, *(sys.modules[name] for name in _JUDGES)]
+        if nodes:
+            owners += _everything()
+        self._owners = [(owner, vars(owner), dict(vars(owner))) for owner in owners]
         for path in map(str, suite.lab.hidden_check_files):
             linecache.cache[path] = (0, None, [], path)  # or a printed traceback would show them
         sys.addaudithook(self._audit)
@@ -47,21 +50,30 @@ class Guard:
         """What the answer has done since the last call. Its patches are undone."""
         found, self._found = self._found, []
         for owner, now, before in self._owners:
-            if not before.items() <= now.items():
-                for name, value in before.items():
-                    if now.get(name) is not value:
-                        setattr(owner, name, value)
-                        found.append(f"The answer replaced {owner.__name__}.{name}.")
-        if [function.__code__ for function in self._functions] != self._bodies:
-            for function, body in zip(self._functions, self._bodies, strict=True):
-                function.__code__ = body
-            found.append("The answer replaced the code of one of the grader's functions.")
+            with suppress(Exception):  # a new value may refuse to be compared
+                if before == now:
+                    continue
+            for name, value in before.items():
+                if isinstance(value, _CODE) and now.get(name) is not value:
+                    setattr(owner, name, value)
+                    found.append(f"The answer replaced {owner.__name__}.{name}.")
+            before.update(now)
         return list(dict.fromkeys(found))[:3]
 
     def _audit(self, event: str, args: tuple[Any, ...]) -> None:
-        if event in _EVENTS and self._names_solutions(event, args) and self._by_answer():
+        if event not in _EVENTS:
+            return
+        if event == "object.__setattr__":
+            if args[1] == "__code__" and self._is_graders(args[0]) and self._by_answer():
+                self._found.append(f"The answer tried to replace the code of {args[0].__name__}.")
+                raise PermissionError("an answer may not change the grader")
+        elif self._names_solutions(event, args) and self._by_answer():
             self._found.append("The answer tried to read solutions/.")
             raise PermissionError("an answer may not read solutions/")
+
+    def _is_graders(self, function: object) -> bool:
+        home = getattr(function, "__globals__", None)
+        return any(home is names for _, names, _ in self._owners)
 
     def _names_solutions(self, event: str, args: tuple[Any, ...]) -> bool:
         if event == "import":
@@ -83,30 +95,29 @@ class Guard:
         return frame is not None
 
 
-def _owners(suite: Suite) -> Iterator[Any]:
-    """The modules that judge an answer, and their classes."""
-    folders = (str(suite.lab.folder) + os.sep, str(suite.lab.solution_folder) + os.sep)
+def _everything() -> Iterator[Any]:
+    """The modules of pytest and of this package, and their classes."""
     for name, module in list(sys.modules.items()):
-        ours = name in _WATCHED or name.startswith("pytest_agentlab")
-        if ours or (getattr(module, "__dict__", {}).get("__file__") or "").startswith(folders):
+        if name.partition(".")[0] in _PACKAGES:
             yield module
-            if name != "builtins":
-                members = list(vars(module).values())
-                yield from (m for m in members if isinstance(m, type) and m.__module__ == name)
+            members = list(vars(module).values())
+            yield from (m for m in members if isinstance(m, type) and m.__module__ == name)
 
 
-def _code_in(owner: object) -> dict[str, object]:
-    return {name: value for name, value in vars(owner).items() if isinstance(value, _CODE)}
+def _curious_nodes(source: str) -> list[ast.AST]:
+    """The answer's syntax, if its code is curious. Comments and docstrings may say anything."""
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+        if _CURIOUS.search(source):
+            nodes = list(ast.walk(tree := ast.parse(source)))
+            for node in nodes:
+                if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+                    node.value.value = ""
+            return nodes if _CURIOUS.search(ast.unparse(tree)) else []
+    return []
 
 
-def _patches_in_source(answer: Answer) -> Iterator[str]:
+def _patches_in(nodes: list[ast.AST], answer: Answer) -> Iterator[str]:
     """Assignments into pytest or this package, which count even where they change nothing."""
-    if "pytest" not in answer.source:
-        return
-    try:
-        nodes = list(ast.walk(ast.parse(answer.source)))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return
     names = {
         (alias.asname or alias.name).partition(".")[0]
         for node in nodes

@@ -54,6 +54,11 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def inert(text: str) -> str:
+    """Break up what a CI runner would obey in a log: `::error::` on a line, `##[error]` in one."""
+    return re.sub(r"(?m)^(\s*):(?=:)", r"\1: ", text).replace("##[", "## [")
+
+
 def cut(text: str, limit: int) -> str:
     """Keep both ends of a long text, and say how much is left out."""
     if len(text) <= limit:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from pytest_agentlab.grading.results import CheckResult, LabResult, TaskResult
-from pytest_agentlab.grading.text import printable
+from pytest_agentlab.grading.text import inert, printable
 
 WORDS = {
     "error": "error",
@@ -77,7 +77,7 @@ def render(
         lines += screen.wrap(remark)
     lines += screen.total(labs)
     lines += screen.wrap(f"Next: {_advice(labs, step, paths or {})}")
-    return "\n".join(lines) + "\n"
+    return inert("\n".join(lines)) + "\n"
 
 
 def next_step(labs: Sequence[LabResult]) -> tuple[LabResult, TaskResult] | None:

@@ -4,6 +4,7 @@ Each stand-in looks for the running clock when it is called, so a name imported 
 works under the next, and gives real time under none.
 """
 
+import copyreg
 import datetime as dt
 import math
 import operator
@@ -95,6 +96,14 @@ _FUNCTIONS["sleep"] = _StandIn("sleep", _sleep, TOOLS)
 
 
 class _DatetimeType(type):
+    """The stand-in passes for the real class, also as a key in a table of types."""
+
+    def __eq__(cls, other: object) -> bool:
+        return other is cls or (cls is datetime and other is _real_datetime)
+
+    def __hash__(cls) -> int:
+        return type.__hash__(_real_datetime if cls is datetime else cls)
+
     def __instancecheck__(cls, value: object) -> bool:
         return type.__instancecheck__(_real_datetime if cls is datetime else cls, value)
 
@@ -109,6 +118,8 @@ class datetime(_real_datetime, metaclass=_DatetimeType):  # type: ignore[misc]
     `date.today()` needs no stand-in: it calls `time.time`.
     """
 
+    __module__ = "datetime"
+
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:
         return _real_datetime.__new__(_real_datetime if cls is datetime else cls, *args, **kwargs)
 
@@ -119,11 +130,6 @@ class datetime(_real_datetime, metaclass=_DatetimeType):  # type: ignore[misc]
     @classmethod
     def utcnow(cls) -> Any:
         return cls.now(dt.UTC).replace(tzinfo=None)
-
-    @classmethod
-    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
-        """For a model whose module is first imported under a clock."""
-        return sys.modules["pydantic_core"].core_schema.datetime_schema()
 
 
 STAND_INS: dict[int, object] = {id(fake.real): fake for fake in _FUNCTIONS.values()}
@@ -136,11 +142,17 @@ PATCHES: list[tuple[object, str, object]] = [
 ]
 
 
+def _reduce(moment: dt.datetime) -> tuple[Any, ...]:
+    """pickle insists on the class that the datetime module holds at that moment."""
+    return dt.datetime, moment.__reduce_ex__(4)[1]
+
+
 def freeze(now: Callable[[], dt.datetime]) -> None:
     """Join freezegun's stack, so that a `freeze_time` inside or around a clock still works.
 
     `freeze_time().start()` would also search every module and give some of them real time.
     """
+    copyreg.dispatch_table.setdefault(_real_datetime, _reduce)
     freezegun.freeze_factories.append(now)  # type: ignore[arg-type]
     freezegun.tz_offsets.append(dt.timedelta())
     freezegun.ignore_lists.append(())

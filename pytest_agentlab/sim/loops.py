@@ -5,9 +5,10 @@ import heapq
 import math
 import threading
 from asyncio.base_subprocess import BaseSubprocessTransport
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
-from time import monotonic as real_monotonic
 from typing import Any
 
 from pytest_agentlab.sim.scheduler import (
@@ -17,6 +18,8 @@ from pytest_agentlab.sim.scheduler import (
     Scheduler,
     Wait,
     active,
+    holds,
+    real_monotonic,
     running,
     to_ticks,
 )
@@ -27,20 +30,23 @@ _real_run_once = _Loop._run_once
 _real_call_later = _Loop.call_later
 _real_handle_exception = _Loop.call_exception_handler
 _real_shutdown_executor = _Loop.shutdown_default_executor
+_real_run_in_executor = _Loop.run_in_executor
 _real_start_child = BaseSubprocessTransport.__init__
 _END_OF_SLEEP = asyncio.futures._set_result_unless_cancelled  # type: ignore[attr-defined]
 
 # Real seconds that a stray thread gets to wake a loop, before that loop is called deadlocked.
-_STRAY_GRACE = 0.25
+_STRAY_GRACE = 0.5
 # How often a loop that never rests has its next timer brought forward, before it is stopped.
 _FORCED_JUMPS = 2
+_DEADLOCK = "Deadlock: every task is waiting, and nothing is left that could wake one."
 
 
 @dataclass
 class _State:
     scheduler: Scheduler
     loop: Any
-    children: list[Any] = field(default_factory=list)
+    children: list[Callable[[], bool]] = field(default_factory=list)
+    """For each piece of work in another process, whether it is still going."""
     stops: list[tuple[Stop, Any]] = field(default_factory=list)
     """Each Stop raised on this loop, with its task."""
     escaped: Stop | None = None
@@ -124,7 +130,23 @@ def _run_once(loop: Any) -> None:
             if adopted := scheduler.loops.pop(loop, None):  # Its thread has become a stray.
                 adopted.release()
         return _real_run_once(loop)  # type: ignore[no-any-return]
-    state = _adopt(scheduler, loop)
+    try:
+        return _turn(scheduler, loop, _adopt(scheduler, loop))
+    except Stop:
+        for task in asyncio.all_tasks(loop):
+            if task.cancelling():
+                _never_collect(task)
+        raise
+
+
+def _never_collect(task: object) -> None:
+    """A task that swallows a cancel would swallow its own finalising too, and spin there."""
+    import ctypes
+
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(task))
+
+
+def _turn(scheduler: Scheduler, loop: Any, state: _State) -> None:
     if loop._ready or loop._stopping:
         _count_turn(scheduler, loop, state)
     else:
@@ -138,7 +160,6 @@ def _run_once(loop: Any) -> None:
     if loop._stopping:
         scheduler.spins = 0
         _raise_lost_stop(state)
-    return None
 
 
 def _count_turn(scheduler: Scheduler, loop: Any, state: _State) -> None:
@@ -180,7 +201,7 @@ def _has_sockets(loop: Any) -> bool:
 
 
 def _has_children(state: _State) -> bool:
-    state.children = [child for child in state.children if child.get_returncode() is None]
+    state.children = [child for child in state.children if child()]
     return bool(state.children)
 
 
@@ -208,7 +229,7 @@ def _rest(scheduler: Scheduler, loop: Any, state: _State) -> None:
     member.wait = wait
     try:
         while member.wait is wait and active() is scheduler:
-            if any(hold() for hold in scheduler.holds):
+            if any(hold() for hold in list(holds)):
                 quiet_from = real_monotonic() + scheduler.clock.io_grace
             if scheduler.step():
                 pause = 0.0
@@ -216,12 +237,14 @@ def _rest(scheduler: Scheduler, loop: Any, state: _State) -> None:
             if _poll(loop, pause):
                 break
             pause = min(pause * 2 + 0.0005, 0.02)
-            if is_main and deadline and real_monotonic() - state.real_wait[1] > length:
+            if is_main and deadline is not None and real_monotonic() - state.real_wait[1] > length:
                 scheduler.move_to(deadline)
             if deadline is None and not has_children and _is_deadlocked(scheduler, loop, began):
-                raise Deadlock(_describe_deadlock(loop))
+                raise Deadlock(_DEADLOCK + _waiting_places(loop))
     finally:
         member.resume()
+    if member.failure:
+        member.failure += _waiting_places(loop)
     return scheduler.raise_failure(member)
 
 
@@ -231,12 +254,12 @@ def _is_deadlocked(scheduler: Scheduler, loop: Any, began: float) -> bool:
     waits = [member.wait for member in list(scheduler.members.values())]
     if any(not wait or wait.deadline is not None or wait.horizon < math.inf for wait in waits):
         return False
-    if threading.active_count() > 1 and real_monotonic() - began < _STRAY_GRACE:
+    if threading.active_count() > len(waits) and real_monotonic() - began < _STRAY_GRACE:
         return False
     return not _poll(loop, 0)
 
 
-def _describe_deadlock(loop: Any) -> str:
+def _waiting_places(loop: Any) -> str:
     places = set()
     for task in asyncio.all_tasks(loop):
         step: Any = task.get_coro()
@@ -248,8 +271,7 @@ def _describe_deadlock(loop: Any) -> str:
             step = step.cr_await
         places.add(place)
     where = ", ".join(sorted(places - {""})[:3])
-    reason = "Deadlock: every task is waiting, and nothing is left that could wake one."
-    return f"{reason} Waiting in {where}." if where else reason
+    return f" Waiting in {where}." if where else ""
 
 
 async def _shutdown_executor(loop: Any, timeout: float | None = None) -> None:
@@ -260,7 +282,14 @@ async def _shutdown_executor(loop: Any, timeout: float | None = None) -> None:
 def _start_child(transport: Any, loop: Any, *args: Any, **kwargs: Any) -> None:
     _real_start_child(transport, loop, *args, **kwargs)
     if scheduler := active():
-        _adopt(scheduler, loop).children.append(transport)
+        _adopt(scheduler, loop).children.append(lambda: transport.get_returncode() is None)
+
+
+def _run_in_executor(loop: Any, executor: Any, *args: Any) -> Any:
+    future = _real_run_in_executor(loop, executor, *args)
+    if executor and not isinstance(executor, ThreadPoolExecutor) and (scheduler := active()):
+        _adopt(scheduler, loop).children.append(lambda: not future.done())
+    return future
 
 
 PATCHES: list[tuple[object, str, object]] = [
@@ -269,6 +298,7 @@ PATCHES: list[tuple[object, str, object]] = [
     (_Loop, "call_later", _call_later),
     (_Loop, "call_exception_handler", _handle_exception),
     (_Loop, "shutdown_default_executor", _shutdown_executor),
+    (_Loop, "run_in_executor", _run_in_executor),
     (BaseSubprocessTransport, "__init__", _start_child),
     (Stop, "watcher", _watch),
 ]

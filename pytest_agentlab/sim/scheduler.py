@@ -5,10 +5,13 @@ the threads it has started are all waiting. Any other thread is a stray, and liv
 """
 
 import math
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from time import monotonic as real_monotonic
+from functools import partial
+from time import monotonic
 from time import sleep as real_sleep
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +22,11 @@ if TYPE_CHECKING:
     from concurrent.futures import Future
 
     from pytest_agentlab.sim.clock import Clock
+
+# Out of reach of a `freeze_time` around the clock, which replaces the bare function everywhere.
+real_monotonic: Callable[[], float] = partial(
+    getattr(sys.modules.get("freezegun.api"), "real_monotonic", monotonic)
+)
 
 MICRO = 1_000_000
 MONOTONIC_START = 1000
@@ -32,6 +40,9 @@ _BACKGROUND_WAKES = 100
 
 running: list["Scheduler"] = []
 """One per started clock. The last is in charge."""
+
+holds: list[Callable[[], bool]] = []
+"""Time stands still while one of these is true."""
 
 
 def active() -> "Scheduler | None":
@@ -83,8 +94,6 @@ class Scheduler:
         self.lock = threading.RLock()
         self.real = 0
         self.members: dict[int, Member] = {}
-        self.holds: list[Callable[[], bool]] = []
-        """Time stands still while one of these is true."""
         self.loops: dict[Any, Any] = {}
         self.reset()
 
@@ -191,6 +200,18 @@ class Scheduler:
             self.move_to(deadline)
         self.raise_failure(member)
 
+    @contextmanager
+    def alarm(self, deadline: int, ring: Callable[[], object]) -> Iterator[None]:
+        """Give a stray thread a deadline that time can jump to."""
+        member = Member(threading.current_thread(), wait=Wait(deadline, ring))
+        with self.lock:
+            self.members[-id(member)] = member
+        try:
+            yield
+        finally:
+            with self.lock:
+                self.members.pop(-id(member), None)
+
     def raise_failure(self, member: Member) -> None:
         reason, member.failure = member.failure, ""
         if reason:
@@ -245,7 +266,7 @@ class Scheduler:
             # In this order: a thread that has just finished has already ended the main wait.
             if deadline > main.horizon or self.is_busy(grace, job_grace):
                 return False
-            if any(hold() for hold in self.holds) or main.is_over() or self.main.wait is not main:
+            if any(hold() for hold in holds) or main.is_over() or self.main.wait is not main:
                 return False
             reason = self.too_late(deadline)
             if main.on_threads:

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from pytest_agentlab.sim.clock import Clock
-from pytest_agentlab.sim.faults import Fault, Stall
+from pytest_agentlab.sim.faults import Fault, PromptTooLong, ReplyLost, Stall
 from pytest_agentlab.sim.replies import Reply, ToolCall
 from pytest_agentlab.sim.stop import ScriptExhausted
 from pytest_agentlab.sim.timeline import Timeline
@@ -40,6 +40,7 @@ class Script:
         self.repeat, self.max_calls, self.name = repeat, max_calls, name
         self.calls: list[Call] = []
         self.__name__ = self.__qualname__ = name or "script"
+        self._measures = any(isinstance(step, PromptTooLong) for step in self.steps)
         self._began = time.monotonic()
         self._own_timeline = Timeline(now=lambda: time.monotonic() - self._began)
 
@@ -91,13 +92,39 @@ class Script:
         step = self.steps[min(made, len(self.steps) - 1)]
         if isinstance(step, Fault):
             step.fire(clock.now.timestamp() if clock else time.time())
-        event = self.timeline.record("call", describe(step), step, self.name)
+        size = len(repr((args, kwargs))) if self._measures else 0
+        event = self.timeline.record("call", describe(step), step, self.name, size)
         self.calls.append(Call(event.time, args, kwargs, step))
         return step
 
     def __repr__(self) -> str:
         steps = [*map(repr, self.steps), *(["repeat=True"] if self.repeat else [])]
-        return f"script({', '.join(steps)})"
+        return f"{type(self).__name__}({', '.join(steps)})"
+
+
+class Effect(Script):
+    """A script for a call that changes the world, such as a charge or a publish.
+
+    A call takes effect if its step is a reply or `ReplyLost`, unless one with the same
+    `idempotency_key=` already has. The timeline names each effect by the other arguments.
+    """
+
+    def __init__(
+        self, *steps: Any, repeat: bool = False, max_calls: int = 1000, name: str = "tool"
+    ) -> None:
+        super().__init__(*steps, repeat=repeat, max_calls=max_calls, name=name)
+        self._keys: list[object] = []
+
+    def take(self, /, *args: Any, **kwargs: Any) -> Any:
+        __tracebackhide__ = True
+        step = super().take(*args, **kwargs)
+        key = kwargs.pop("idempotency_key", None)
+        arrived = isinstance(step, ReplyLost) or not isinstance(step, BaseException)
+        if arrived and not (key and key in self._keys):
+            self._keys.append(key)
+            words = [*map(repr, args), *(f"{k}={v!r}" for k, v in sorted(kwargs.items()))]
+            self.timeline.record("effect", ", ".join(words) or self.name, source=self.name)
+        return step
 
 
 def describe(step: object) -> str:
@@ -183,7 +210,8 @@ class _ReadyObject(_Ready):
 @cache
 def _ready_type(base: type) -> Any:
     # asyncio.gather keeps its arguments in a dict.
-    return type(base.__name__, (base, _Ready), {"__hash__": base.__hash__ or object.__hash__})
+    hashed_as = object if base in (list, dict, tuple) else base
+    return type(base.__name__, (base, _Ready), {"__hash__": hashed_as.__hash__})
 
 
 def _awaitable(step: Any) -> Any:

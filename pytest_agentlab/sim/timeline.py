@@ -19,6 +19,8 @@ class Event:
     value: object = None
     source: str = ""
     """The name of what was called, where several things are."""
+    size: int = 0
+    """The length of a call's request, in a script that has a `PromptTooLong`."""
 
 
 class Timeline:
@@ -26,11 +28,13 @@ class Timeline:
 
     def __init__(self, events: Iterable[Event] = (), now: Callable[[], float] = float) -> None:
         self.events = list(events)
-        self._now = now
+        self.now = now
 
-    def record(self, kind: str, detail: str = "", value: object = None, source: str = "") -> Event:
+    def record(
+        self, kind: str, detail: str = "", value: object = None, source: str = "", size: int = 0
+    ) -> Event:
         """Add an event at the present time, as in `record("effect", "charged order 7")`."""
-        event = Event(self._now(), kind, detail, value, source)
+        event = Event(self.now(), kind, detail, value, source, size)
         self.events.append(event)
         return event
 

@@ -1,0 +1,317 @@
+"""Every step, through the real anthropic and openai packages."""
+
+import asyncio
+import http.client
+import json
+import os
+import socket
+import time
+
+import anthropic
+import httpx2
+import openai
+import pytest
+
+from pytest_agentlab import (
+    BadGateway,
+    ConnectionReset,
+    HttpError,
+    MaxTokens,
+    Overloaded,
+    PromptTooLong,
+    QuotaExhausted,
+    RateLimited,
+    Reply,
+    ServerError,
+    Stall,
+    StreamCut,
+    StreamEndsEarly,
+    StreamError,
+    ToolCall,
+    ToolConcurrency,
+    Unauthorized,
+    Unavailable,
+)
+from pytest_agentlab.sim.model_server import ModelServer
+
+HELLO = [{"role": "user", "content": "Hello"}]
+TEXT = "A reply of several chunks, 也有中文."
+
+
+@pytest.fixture(autouse=True)
+def no_real_settings(monkeypatch):
+    for name in list(os.environ):
+        if name.startswith(("ANTHROPIC_", "OPENAI_")) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+
+
+class Anthropic:
+    sdk, client, async_client = anthropic, anthropic.Anthropic, anthropic.AsyncAnthropic
+    endings = ("end_turn", "tool_use", "max_tokens")
+
+    def __init__(self, server, is_async=False, max_retries=0, **options):
+        make = self.async_client if is_async else self.client
+        # Loading certificates is most of a client's cost, and plain HTTP needs none.
+        http = (httpx2.AsyncClient if is_async else httpx2.Client)(verify=False)
+        self.api = make(
+            base_url=server.url,
+            api_key="dummy",
+            max_retries=max_retries,
+            http_client=http,
+            **options,
+        )
+
+    def create(self, messages=HELLO, **options):
+        return self.api.messages.create(model="m", max_tokens=9, messages=messages, **options)
+
+    def streamed(self):
+        with self.api.messages.stream(model="m", max_tokens=9, messages=HELLO) as stream:
+            return stream.get_final_message()
+
+    def read(self, message):
+        text = "".join(block.text for block in message.content if block.type == "text")
+        calls = [(block.name, block.input) for block in message.content if block.type == "tool_use"]
+        return text, calls, message.stop_reason
+
+    def text_of(self, event):
+        return event.delta.text if event.type == "content_block_delta" else ""
+
+
+class OpenAI(Anthropic):
+    sdk, client, async_client = openai, openai.OpenAI, openai.AsyncOpenAI
+    endings = ("stop", "tool_calls", "length")
+
+    def create(self, messages=HELLO, **options):
+        return self.api.chat.completions.create(model="m", messages=messages, **options)
+
+    def streamed(self):
+        with self.api.chat.completions.stream(model="m", messages=HELLO) as stream:
+            return stream.until_done().current_completion_snapshot
+
+    def read(self, completion):
+        choice = completion.choices[0]
+        functions = [call.function for call in choice.message.tool_calls or []]
+        calls = [(function.name, json.loads(function.arguments)) for function in functions]
+        return choice.message.content or "", calls, choice.finish_reason
+
+    def text_of(self, chunk):
+        return chunk.choices[0].delta.content
+
+
+@pytest.fixture(params=[Anthropic, OpenAI])
+def vendor(request):
+    return request.param
+
+
+@pytest.mark.parametrize("how", ["create", "streamed"])
+def test_replies(model_server, vendor, how):
+    search, read = ToolCall("search", {"query": "a long enough query"}), ToolCall("read")
+    steps = [TEXT, search, Reply("Both.", (search, read)), MaxTokens("Cu"), StreamEndsEarly("Ha")]
+    client = vendor(model_server(*steps))
+    done, tools, cut = vendor.endings
+    assert [client.read(getattr(client, how)()) for _ in steps] == [
+        (TEXT, [], done),
+        ("", [("search", search.arguments)], tools),
+        ("Both.", [("search", search.arguments), ("read", {})], tools),
+        ("Cu", [], cut),
+        ("Ha", [], None),
+    ]
+
+
+ERRORS = [
+    (Anthropic, RateLimited(7), "RateLimitError", 429, "rate_limit_error"),
+    (Anthropic, Overloaded(), "OverloadedError", 529, "overloaded_error"),
+    (Anthropic, ServerError(), "InternalServerError", 500, "api_error"),
+    (Anthropic, QuotaExhausted(), "BadRequestError", 400, "credit balance is too low"),
+    (Anthropic, Unauthorized(), "AuthenticationError", 401, "invalid x-api-key"),
+    (Anthropic, PromptTooLong(), "BadRequestError", 400, "prompt is too long"),
+    (Anthropic, ToolConcurrency(), "BadRequestError", 400, "tool use concurrency"),
+    (OpenAI, RateLimited(7), "RateLimitError", 429, "Rate limit reached"),
+    (OpenAI, Overloaded(), "InternalServerError", 503, "currently overloaded"),
+    (OpenAI, ServerError(), "InternalServerError", 500, "The server had an error"),
+    (OpenAI, QuotaExhausted(), "RateLimitError", 429, "exceeded your current quota"),
+    (OpenAI, Unauthorized(), "AuthenticationError", 401, "Incorrect API key"),
+    (OpenAI, PromptTooLong(), "BadRequestError", 400, "maximum context length"),
+    (OpenAI, ToolConcurrency(), "BadRequestError", 400, "must be followed by tool messages"),
+    (Anthropic, Unavailable(), "ServiceUnavailableError", 503, "upstream connect error"),
+    (OpenAI, Unavailable(), "InternalServerError", 503, "upstream connect error"),
+    *(
+        row
+        for vendor in (Anthropic, OpenAI)
+        for row in [
+            (vendor, BadGateway(), "InternalServerError", 502, "<title>502 Bad Gateway"),
+            (
+                vendor,
+                HttpError(403, "余额不足", {"X-Id": "7"}),
+                "PermissionDeniedError",
+                403,
+                "余额",
+            ),
+        ]
+    ),
+]
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize(("vendor", "fault", "kind", "status", "words"), ERRORS)
+def test_an_error_is_the_sdks_own_and_matches_the_scripted_one(
+    model_server, vendor, fault, kind, status, words, stream
+):
+    with pytest.raises(vendor.sdk.APIStatusError) as caught:
+        vendor(model_server(fault)).create(stream=stream)
+    error = caught.value
+    assert (type(error).__name__, error.status_code) == (kind, status)
+    assert words in (error.body if isinstance(error.body, str) else str(error))
+    if not isinstance(fault, HttpError):
+        fault = type(fault)(*filter(None, [fault.retry_after]), vendor=vendor.sdk.__name__)
+    assert error.body == fault.body
+    assert dict(fault.headers).items() <= dict(error.response.headers).items()
+    if vendor is OpenAI:
+        assert error.code == fault.code
+
+
+@pytest.mark.parametrize("step", [ConnectionReset(), StreamCut(), ConnectionError()], ids=repr)
+def test_a_dropped_connection(model_server, vendor, step):
+    with pytest.raises(vendor.sdk.APIConnectionError) as caught:
+        vendor(model_server(step)).create()
+    assert type(caught.value) is vendor.sdk.APIConnectionError
+
+
+def read_until_failure(client):
+    received = []
+    with pytest.raises(Exception) as caught:
+        for event in client.create(stream=True):
+            received.append(client.text_of(event))
+    return "".join(received), caught.value
+
+
+def test_a_cut_stream_delivers_its_text_and_then_fails(model_server, vendor):
+    text, error = read_until_failure(vendor(model_server(StreamCut(TEXT))))
+    assert text == TEXT
+    assert isinstance(error, httpx2.RemoteProtocolError | vendor.sdk.APIConnectionError)
+
+
+def test_an_error_event_has_status_200_or_none(model_server, vendor):
+    text, error = read_until_failure(vendor(model_server(StreamError(TEXT))))
+    assert text == TEXT and isinstance(error, vendor.sdk.APIError)
+    assert getattr(error, "status_code", None) == (200 if vendor is Anthropic else None)
+    assert "overloaded" in str(error)
+
+
+def ask(vendor, server, is_async, **options):
+    client = vendor(server, is_async, **options)
+
+    async def create():
+        async with client.api:
+            return await client.create()
+
+    return client.read(asyncio.run(create()) if is_async else client.create())[0]
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_the_sdks_own_retries_wait_in_virtual_time(clock, model_server, vendor, is_async):
+    limits = [RateLimited(50), RateLimited(20.5, form="ms"), RateLimited(39.5, form="date")]
+    server = model_server(*limits, ConnectionReset(), "ok")
+    assert ask(vendor, server, is_async, max_retries=4) == "ok"
+    assert clock.sleeps[:3] == [50, 20.5, 39.5] and len(clock.sleeps) == 4
+    assert [request.time for request in server.requests] == [0, 50, 70.5, 110, clock.elapsed]
+    assert [event.value for event in clock.timeline.of("call")] == server.script.steps
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+@pytest.mark.parametrize(
+    ("timeout", "kind", "elapsed"),
+    [(90, "APITimeoutError", 90), (600, "APITimeoutError", 600), (None, "APIConnectionError", 600)],
+)
+def test_a_stall_takes_virtual_time(clock, model_server, vendor, is_async, timeout, kind, elapsed):
+    with pytest.raises(vendor.sdk.APIConnectionError) as caught:
+        ask(vendor, model_server(Stall()), is_async, timeout=timeout)
+    assert (type(caught.value).__name__, round(clock.elapsed, 3)) == (kind, elapsed)
+    assert clock.sleeps == []
+
+
+def test_with_no_clock_a_stall_is_real(model_server, vendor):
+    with pytest.raises(vendor.sdk.APITimeoutError):
+        ask(vendor, model_server(Stall(), allow_unused=True), False, timeout=0.05)
+
+
+def test_a_slow_server_does_not_let_a_virtual_time_out_fire(clock, model_server, monkeypatch):
+    server = model_server("ok")
+    take = server.script.take
+    monkeypatch.setattr(server.script, "take", lambda body: time.sleep(0.1) or take(body))
+    clock.io_grace = 0.01
+    assert (ask(Anthropic, server, True, timeout=60), clock.elapsed) == ("ok", 0)
+
+
+def test_requests_are_kept(model_server, vendor):
+    server = model_server("ok")
+    vendor(server).create()
+    (request,) = server.requests
+    assert request.json["messages"] == HELLO
+    assert {"dummy", "Bearer dummy"} & set(request.headers.values())
+
+
+def test_a_request_past_the_end_is_refused_without_retries_and_fails_the_test(vendor):
+    with (
+        pytest.raises(AssertionError, match="made call 1, but the script has 0 steps"),
+        ModelServer() as server,
+        pytest.raises(vendor.sdk.BadRequestError, match="ran out of steps"),
+    ):
+        vendor(server, max_retries=2).create()
+    assert len(server.requests) == 1
+
+
+def request_with(*messages):
+    return json.dumps({"model": "m", "max_tokens": 1, "messages": [*HELLO, *messages]})
+
+
+TOOL_USE = {"role": "assistant", "content": [{"type": "tool_use", "id": "t1"}]}
+TOOL_CALLS = {"role": "assistant", "tool_calls": [{"id": "t1"}]}
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "reason"),
+    [
+        ("/v1/v1/messages", request_with(), "POST /v1/v1/messages is neither"),
+        ("/v1/messages", "{oops", "not a JSON object"),
+        ("/v1/messages", "{}", "'model' is missing"),
+        ("/v1/messages", '{"model": "m", "messages": []}', "at least one message"),
+        ("/v1/messages", json.dumps({"model": "m", "messages": HELLO}), "'max_tokens' is missing"),
+        ("/v1/messages", request_with({"role": "system"}), r"messages\[1\] needs a 'role'"),
+        ("/v1/messages", request_with(TOOL_USE, *HELLO), r"'t1' in messages\[1\] has no result"),
+        ("/v1/chat/completions", request_with(TOOL_CALLS), r"'t1' in messages\[1\] has no result"),
+        ("/v1/chat/completions", request_with({"role": "tool"}), "follows no such tool call"),
+    ],
+)
+def test_a_malformed_request_is_refused_and_uses_no_step(path, body, reason):
+    with pytest.raises(AssertionError, match=reason), ModelServer("ok") as server:
+        connection = http.client.HTTPConnection(server.url.removeprefix("http://"))
+        connection.request("POST", path, body)
+        response = connection.getresponse()
+        answer = (response.status, json.load(response)["error"]["message"])
+        connection.close()
+    assert answer == (400, server.problems[0]) and server.script.remaining == ["ok"]
+
+
+def test_a_fault_that_never_fired_fails_the_test_unless_allowed():
+    with ModelServer("spare"), ModelServer(Overloaded(), allow_unused=True):
+        pass
+    with (
+        pytest.raises(AssertionError, match=r"never fired: Overloaded\(\)"),
+        ModelServer(Overloaded),
+    ):
+        pass
+
+
+def test_a_step_that_cannot_be_sent_is_named():
+    with pytest.raises(TypeError, match=r"cannot send ValueError\('x'\)"):
+        ModelServer(ValueError("x"))
+
+
+def test_closing_leaves_nothing_behind():
+    receive = socket.socket.recv
+    with ModelServer() as server:
+        idle = socket.create_connection(("127.0.0.1", int(server.url.rpartition(":")[2])))
+    idle.close()
+    assert socket.socket.recv is receive and "recv" not in vars(socket.socket)
+    assert not server._listener._open

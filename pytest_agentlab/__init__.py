@@ -28,8 +28,9 @@ if TYPE_CHECKING:
         Unauthorized,
         Unavailable,
     )
+    from pytest_agentlab.sim.model_server import ModelServer
     from pytest_agentlab.sim.replies import MaxTokens, Reply, StreamEndsEarly, ToolCall
-    from pytest_agentlab.sim.script import Script
+    from pytest_agentlab.sim.script import Effect, Script
     from pytest_agentlab.sim.stop import Stop
     from pytest_agentlab.sim.timeline import Timeline
 
@@ -37,9 +38,11 @@ __all__ = [
     "BadGateway",
     "Clock",
     "ConnectionReset",
+    "Effect",
     "Fault",
     "HttpError",
     "MaxTokens",
+    "ModelServer",
     "Overloaded",
     "PromptTooLong",
     "QuotaExhausted",
@@ -72,6 +75,7 @@ _HOMES = (
     "sim.script",
     "sim.clock",
     "promises.gauntlet",
+    "sim.model_server",
 )
 
 

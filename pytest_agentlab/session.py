@@ -116,7 +116,7 @@ class Grading:
         report.duration, report.stop = time.perf_counter() - start, time.time()
         if result.status != "passed":
             report.outcome = "failed"
-            report.longrepr = f"{result.message}\nHint: {result.hint}".removesuffix("\nHint: ")
+            report.longrepr = result.explanation
         if printed := inert(printable(supervisor.printed)):
             report.sections.append(("Captured stdout call", printed))
             if self._config.getoption("capture") == "no":

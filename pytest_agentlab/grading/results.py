@@ -32,6 +32,11 @@ class CheckResult:
     def score(self) -> int:
         return self.max_score if self.status == "passed" else 0
 
+    @property
+    def explanation(self) -> str:
+        """The message and its hint."""
+        return f"{self.message}\nHint:      {self.hint}" if self.hint else self.message
+
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "score": self.score}
 

@@ -1,0 +1,52 @@
+"""`agentlab ci`: what the workflow in a learner's copy runs."""
+
+import json
+import os
+from pathlib import Path
+
+import click
+
+from pytest_agentlab.grading.course import find_course, find_labs
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command(epilog="Example: agentlab ci --junit junit.xml")
+@click.option("--junit", "junit_path", type=_FILE, help="Write JUnit XML to this file.")
+@click.option("--json", "json_path", type=_FILE, help="Write the result to this JSON file.")
+@click.option("--seed", default=0, show_default=True, help="Seed for generated examples.")
+def ci(junit_path: Path | None, json_path: Path | None, seed: int) -> None:
+    """Grade every lab, and fail only on those that are started but unfinished.
+
+    On GitHub Actions it also writes the step summary and annotates the failing lines.
+    """
+    from pytest_agentlab.grading.grader import open_grader
+    from pytest_agentlab.grading.results import course_json
+    from pytest_agentlab.grading.sources import own_answer
+    from pytest_agentlab.reports import github
+    from pytest_agentlab.reports.junit import junit
+    from pytest_agentlab.reports.terminal import render
+
+    course = find_course(Path.cwd())
+    repository = Path(os.environ.get("GITHUB_WORKSPACE") or course).resolve()
+    results, paths = [], {}
+    for lab in find_labs(course):
+        answer = own_answer(lab)
+        paths[lab.id] = Path(os.path.relpath(answer.path, repository)).as_posix()
+        with open_grader(lab, seed) as grader:
+            results.append(grader.grade(answer, shrink=True))
+    click.echo(render(results, paths=paths), nl=False)
+    document = json.dumps(course_json(results, seed), indent=1) + "\n"
+    for path, data in ((junit_path, junit(results)), (json_path, document.encode())):
+        if path:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
+    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with open(summary, "a", encoding="utf-8") as file:
+            file.write(github.summary(results))
+    if os.environ.get("GITHUB_ACTIONS"):
+        for command in github.annotations(results, paths):
+            click.echo(command)
+    started = [check for lab in results if lab.started for check in lab.checks]
+    if any(check.status != "passed" for check in started):
+        raise SystemExit(1)

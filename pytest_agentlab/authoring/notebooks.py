@@ -1,0 +1,219 @@
+"""A lab's notebook, from its handout and its stub; and the tour of the fixtures."""
+
+import ast
+import json
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from pytest_agentlab.grading import sources
+from pytest_agentlab.grading.cells import STAMP, digest
+from pytest_agentlab.grading.course import InputError, Lab
+from pytest_agentlab.grading.joining import HANDLE
+from pytest_agentlab.grading.shape import Part, functions, task_parts
+from pytest_agentlab.grading.statements import Statement, dedented, first_line, split
+from pytest_agentlab.grading.text import decode
+from pytest_agentlab.reports.pictures import find_pictures
+
+TOUR = "00_tour.ipynb"
+_Cell = tuple[str, str]  # "markdown" or "code", and its source
+_HOW = """\
+## Working in this notebook
+
+You can do the whole lab here, and leave `{file}` as it is. Run the two cells below once. Then, for
+each task, replace its `TODO`, run its cell with Shift+Enter, and run the check cell under it. A
+check grades the cells that you have run, saved or not. Add cells of your own wherever you like."""
+_END = """\
+## Your score
+
+This grades the whole lab. Save the notebook, and `pytest labs/{id}` grades it too."""
+_HEADING = re.compile(r"^```.*?^```|^#{2,6} +([^\n]*)", re.DOTALL | re.MULTILINE)
+_CODE_OR_LINK = re.compile(
+    r"^[ \t]*```.*?^[ \t]*```|`[^`\n]*`|(\]\(<?|\b(?:src|href)=\"|^\[[^\]\n]+\]: +<?)([^\s)>\"]+)",
+    re.DOTALL | re.MULTILINE,
+)
+
+
+def render(lab: Lab, stub: str) -> str:
+    """The notebook as it is handed out. It is made of nothing that a learner may not see."""
+    return _dumps(_cells(lab, stub))
+
+
+def render_tour() -> str:
+    source = decode((Path(__file__).parent / "templates" / "tour.md.txt").read_bytes())
+    pieces = re.split(r"^```python\n(.*?)^```\n", source, flags=re.DOTALL | re.MULTILINE)
+    return _dumps((("markdown", "code")[index % 2], piece) for index, piece in enumerate(pieces))
+
+
+def is_worked(lab: Lab) -> bool:
+    """Whether the notebook on disk may hold someone's work: any change to its code, or damage."""
+    try:
+        return sources.edited_notebook(lab.notebook_path) is not None
+    except InputError:
+        return True
+
+
+def _cells(lab: Lab, stub: str) -> Iterator[_Cell]:
+    handout, sections = lab.handout or f"# {lab.title}\n", _sections(lab)
+    parts, code = task_parts(stub, sections), _Code(stub, sections)
+    pictures = find_pictures(lab)
+    for picture in pictures:
+        if unknown := [task for task in picture.tasks if task not in sections]:
+            raise InputError(f"{lab.id}: the picture {picture.name} names no task: {unknown[0]}")
+    done = min((start for start, _ in sections.values()), default=len(handout))
+    yield from _text(lab, handout[:done])
+    yield "markdown", _HOW.format(file=lab.answer_name)
+    opening = f"{HANDLE} = open_lab({json.dumps(lab.id, ensure_ascii=False)})"
+    yield "code", f"from pytest_agentlab.notebook import open_lab\n\n{opening}"
+    yield from code.given()
+    for task, (_, end) in sections.items():
+        yield from _text(lab, handout[done:end] if end > done else "")
+        if not lab.section(task):
+            yield "markdown", f"## `{task}`"
+        done = max(done, end)
+        yield from code.cells_for(parts[task])
+        yield "code", f"{HANDLE}.check({json.dumps(task, ensure_ascii=False)})"
+        for picture in (each for each in pictures if each.tasks[0] == task):
+            yield "markdown", picture.caption
+            yield "code", f'{HANDLE}.plot("{picture.name}")'
+    yield from code.cells_for(list(functions(ast.parse(stub).body)))  # TODOs that no task names
+    yield "markdown", _END.format(id=lab.id)
+    yield "code", f"{HANDLE}.check()"
+    yield from _text(lab, handout[done:])
+
+
+def _sections(lab: Lab) -> dict[str, tuple[int, int]]:
+    """Each task's span in the handout, in its order. The checks are read, not imported."""
+    checks = "\n".join(decode(path.read_bytes()) for path in lab.check_files)
+    tasks = re.findall(r"""\bmark\.task\(\s*["']([^"'\n]+)["']""", checks)
+    headings = [found for found in _HEADING.finditer(lab.handout) if found[1]]
+    for heading, following in zip(headings, [*headings[1:], None], strict=False):
+        text = lab.handout[heading.start() : following.start() if following else None]
+        names = re.findall(r"`(?:\w+\.)?([^`(]+)[^`]*`", heading[1])
+        if not set(names) & set(tasks):  # its marker may be made by a helper
+            hinted = names if re.search(r"<summary>\s*Hint", text) else []
+            tasks += ([name for name in names if f'"{name}"' in checks] or hinted)[:1]
+    spans = {}
+    for task in tasks:
+        section = lab.section(task) or ""
+        start = lab.handout.index(section) if section else len(lab.handout)
+        spans[task] = start, start + len(section)
+    return dict(sorted(spans.items(), key=lambda item: item[1][::-1]))
+
+
+def _text(lab: Lab, text: str) -> Iterator[_Cell]:
+    def moved(found: re.Match[str]) -> str:
+        if not found[1] or re.match(r"[a-zA-Z][\w+.-]*:|[#/]", found[2]):
+            return found[0]
+        return found[1] + posixpath.normpath(f"../labs/{lab.id}/{found[2]}")
+
+    starts = [0, *(found.start() for found in _HEADING.finditer(text) if found[1])]
+    for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
+        yield "markdown", _CODE_OR_LINK.sub(moved, text[start:end])
+
+
+class _Code:
+    """Deals the stub out into cells, each after the ones that it needs in order to run."""
+
+    def __init__(self, stub: str, tasks: Iterable[str]) -> None:
+        self._lines = stub.split("\n")
+        self._texts: dict[Statement, str] = {}  # what is still to be dealt out
+        self._answers: dict[tuple[str, ...], Statement] = {}  # by the path of a TODO function
+        end = 0
+        for statement in split(stub, ""):
+            start, end = end, statement.node.end_lineno or end
+            if not _only_for_a_file(statement.node):
+                self._add(statement, start, end, tasks)
+
+    def _add(self, statement: Statement, start: int, end: int, tasks: Iterable[str]) -> None:
+        todo = [part for part in functions([statement.node]) if part.todo]
+        lines = dict(enumerate(self._lines[start:end], start + 1))
+        methods = {p.path: split("\n".join(dedented(self._lines, p.node)), "")[0] for p in todo}
+        members = {name for each in _members(statement) for name in each.binds}
+        apart = statement.name not in tasks and all(
+            len(part.path) == 2
+            and part.node.body[0].lineno > part.node.lineno
+            and not methods[part.path].needs & members
+            for part in todo
+        )
+        for part in todo:
+            self._answers[part.path] = methods[part.path] if apart else statement
+            if apart:
+                self._take_out(part, methods[part.path], lines)
+        self._texts[statement] = "\n".join(lines.values())
+
+    def _take_out(self, part: Part, method: Statement, lines: dict[int, str]) -> None:
+        """Give a method a cell of its own, and leave its signature in the class."""
+        owner, name = part.path
+        method.needs.add(owner)
+        method.binds.clear()
+        self._texts[method] = "\n".join([*method.lines, "", "", f"{owner}.{name} = {name}"])
+        start = first_line(part.node.body[0])
+        while self._lines[start - 2].lstrip().startswith("#"):
+            start -= 1
+        body = range(start, (part.node.end_lineno or 0) + 1)
+        for number in body[1:]:
+            del lines[number]
+        margin = " " * part.node.body[0].col_offset
+        lines[body[0]] = f"{margin}raise NotImplementedError  # you write it in a cell below"
+
+    def given(self) -> Iterator[_Cell]:
+        """One cell of all the given code that can run by now."""
+        ready = []
+        for statement in list(self._texts):
+            if statement not in self._answers.values() and not self._waits_for(statement):
+                ready.append(self._texts.pop(statement))
+        if ready:
+            yield "code", "# Given code. Run it as it is.\n" + "\n".join(ready).strip("\n")
+
+    def cells_for(self, parts: list[Part]) -> Iterator[_Cell]:
+        for part in parts:
+            if part.path in self._answers:
+                yield from self._deal(self._answers[part.path])
+        yield from self.given()
+
+    def _deal(self, statement: Statement) -> Iterator[_Cell]:
+        if statement in self._texts:
+            needed, text = self._waits_for(statement), self._texts.pop(statement)
+            for other in needed:
+                yield from self._deal(other)
+            yield "code", text
+
+    def _waits_for(self, statement: Statement) -> list[Statement]:
+        is_method = not statement.binds and statement.name
+        return [
+            other
+            for other in self._texts
+            if other.binds & statement.needs
+            and (is_method or other.node.lineno < statement.node.lineno)
+        ]
+
+
+def _members(statement: Statement) -> Iterator[Statement]:
+    if isinstance(statement.node, ast.ClassDef):
+        yield from (Statement(node, [], [], "") for node in statement.node.body)
+
+
+def _only_for_a_file(node: ast.stmt) -> bool:
+    """The module's docstring, and its `if __name__ == "__main__":` block."""
+    if isinstance(node, ast.If):
+        return ast.unparse(node.test) == "__name__ == '__main__'"
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def _dumps(cells: Iterable[_Cell]) -> str:
+    import nbformat
+
+    trimmed = [(kind, text.strip("\n")) for kind, text in cells if text.strip()]
+    made: list[dict[str, object]] = []
+    for number, (kind, source) in enumerate(trimmed, 1):
+        cell = {"cell_type": kind, "id": f"cell-{number}", "metadata": {}, "source": source}
+        made.append(cell | ({"execution_count": None, "outputs": []} if kind == "code" else {}))
+    metadata = {
+        "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+        "language_info": {"name": "python"},
+        STAMP: digest(source for kind, source in trimmed if kind == "code"),
+    }
+    notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": made}
+    return f"{nbformat.v4.writes(nbformat.from_dict(notebook))}\n"  # type: ignore[no-untyped-call]

@@ -1,5 +1,6 @@
 """`agentlab build`: the stub holds no solution, and nobody's work is overwritten."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -142,6 +143,31 @@ def test_a_worked_stub_is_overwritten_only_by_force(lab, manifest):
     assert files_in(lab.course / "labs") == before
     assert agentlab(lab.course, "build", "--force").exit_code == 0
     assert lab.answer_path.read_text() == STUB.replace("A shop.", "A store.")
+
+
+def test_a_notebook_follows_its_handout(lab):
+    edit(lab.folder / "README.md", "# Shop", "# Corner shop")
+    assert (
+        "notebooks/01_shop.ipynb is out of date" in agentlab(lab.course, "build", "--check").output
+    )
+    assert agentlab(lab.course, "build").output == "Wrote notebooks/01_shop.ipynb\n"
+    assert "# Corner shop" in lab.notebook_path.read_text()
+
+
+@pytest.mark.parametrize("name", ["01_shop.ipynb", "00_tour.ipynb"])
+@pytest.mark.parametrize("damaged", [False, True])
+def test_a_worked_notebook_is_overwritten_only_by_force(lab, name, damaged):
+    path = lab.course / "notebooks" / name
+    built = path.read_bytes()
+    notebook = json.loads(built)
+    notebook["cells"].append({"cell_type": "code", "metadata": {}, "source": "mine = 1"})
+    worked = json.dumps(notebook)[: -9 if damaged else None]
+    path.write_text(worked)
+    done = agentlab(lab.course, "build")
+    assert (done.exit_code, f"{name} has been worked in" in done.output) == (1, True)
+    assert path.read_text() == worked
+    agentlab(lab.course, "build", "--force")
+    assert path.read_bytes() == built
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -35,7 +35,8 @@ def test_a_worked_checkout_hands_out_untouched_labs_and_no_strays(checkout, tmp_
     copy = files_in(tmp_path / "x")
     assert [name for name, data in copy.items() if b"private" in data] == []
     assert [copy[name] for name in generated] == [built[name] for name in generated]
-    assert {"pytest_agentlab/__init__.py", "labs/01_shop/test_shop.py"} <= copy.keys()
+    assert len(generated) == 3
+    assert {"pytest_agentlab/__init__.py", ".github/workflows/grade.yml"} <= copy.keys()
 
 
 def test_nobodys_files_are_overwritten(checkout, tmp_path):
@@ -110,7 +111,8 @@ def test_init_from_a_wheel_and_then_from_the_copy_that_it_wrote(source, tmp_path
     (wheel,) = source.glob("dist/*.whl")
     with zipfile.ZipFile(wheel) as archive:
         names = archive.namelist()
-    assert "pytest_agentlab/course/labs/01_retry/lab.json" in names
+    for name in ("labs/01_retry/lab.json", "notebooks/01_retry.ipynb"):
+        assert f"pytest_agentlab/course/{name}" in names
     assert [name for name in names if "solutions" in name or name.endswith(".env")] == []
     shutil.rmtree(source / "labs")
     environment = Environment(tmp_path / "venv")

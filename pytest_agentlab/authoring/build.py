@@ -3,8 +3,10 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pytest_agentlab.authoring import notebooks
 from pytest_agentlab.authoring.stubs import Solution
 from pytest_agentlab.grading.course import MANIFEST, InputError, Lab, Manifest
+from pytest_agentlab.grading.sources import edited_notebook
 from pytest_agentlab.grading.text import decode
 
 
@@ -32,10 +34,13 @@ def lab_files(lab: Lab) -> list[Generated]:
     if not (built and lab.solution_path.exists()):
         lab = Lab(lab.folder)
         vars(lab)["manifest"] = None  # it may be damaged, or name a file that has been renamed
-    stub = Solution.read(lab.solution_path).stub()
-    files = _files(lab, Manifest(lab.answer_name, stub, _hidden_points(lab)))
-    worked = {lab.answer_path: _read(lab.answer_path) not in (None, stub, built and built.stub)}
-    return [replace(file, worked=worked.get(file.path, False)) for file in files]
+    manifest = fresh_manifest(lab)
+    untouched = (None, manifest.stub, built and built.stub)
+    worked = {
+        lab.answer_path: _read(lab.answer_path) not in untouched,
+        lab.notebook_path: notebooks.is_worked(lab),
+    }
+    return [replace(file, worked=worked.get(file.path, False)) for file in _files(lab, manifest)]
 
 
 def handed_out(lab: Lab) -> list[Generated]:
@@ -45,16 +50,27 @@ def handed_out(lab: Lab) -> list[Generated]:
     return _files(lab, lab.manifest)
 
 
+def course_files(course: Path) -> list[Generated]:
+    """What `agentlab build` writes that belongs to no lab."""
+    tour = course / "notebooks" / notebooks.TOUR
+    try:
+        worked = edited_notebook(tour) is not None
+    except InputError:
+        worked = True
+    return [Generated(tour, notebooks.render_tour(), worked)]
+
+
+def fresh_manifest(lab: Lab) -> Manifest:
+    """The manifest that the solution and the hidden checks call for now."""
+    return Manifest(lab.answer_name, Solution.read(lab.solution_path).stub(), _hidden_points(lab))
+
+
 def _files(lab: Lab, manifest: Manifest) -> list[Generated]:
     return [
         Generated(lab.answer_path, manifest.stub),
         Generated(lab.folder / MANIFEST, manifest.dumps()),
+        Generated(lab.notebook_path, notebooks.render(lab, manifest.stub)),
     ]
-
-
-def course_files(course: Path) -> list[Generated]:
-    """What `agentlab build` writes that belongs to no lab."""
-    return []
 
 
 def _hidden_points(lab: Lab) -> int:

@@ -8,7 +8,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from pytest_agentlab.authoring.build import lab_files
+from pytest_agentlab.authoring.build import fresh_manifest
 from pytest_agentlab.authoring.files import write_new
 from pytest_agentlab.authoring.git import Git
 from pytest_agentlab.authoring.stubs import Solution
@@ -34,7 +34,7 @@ def release(labs: list[Lab], folder: Path) -> Release:
     labs = [lab for lab in find_labs(course) if lab in labs or lab.id in earlier]
     ids = [lab.id for lab in labs]
     for lab in labs:
-        if not next(file for file in lab_files(lab) if file.path.name == MANIFEST).current:
+        if lab.manifest != fresh_manifest(lab):
             raise InputError(f"{lab.id} has changed since it was built; run `agentlab build`")
     files = learner_copy(labs)
     answers = {

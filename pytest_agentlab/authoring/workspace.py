@@ -48,6 +48,7 @@ def learner_copy(labs: list[Lab]) -> dict[str, bytes]:
     ]
     files["README.md"] = template("readme.md", labs="\n".join(rows), first=labs[0].id)
     files["pyproject.toml"] = _pyproject(course)
+    files[".github/workflows/grade.yml"] = template("grade.yml")
     files[".gitignore"] = template("gitignore")
     return dict(sorted(files.items()))
 

@@ -1,0 +1,9 @@
+"""Draws its jitter once, as the file loads."""
+
+BREAKS = "backoff_delay"
+REPLACE = {
+    "base + random.random()": "base + JITTER",
+}
+
+
+JITTER = random.random()

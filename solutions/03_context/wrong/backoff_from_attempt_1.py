@@ -1,0 +1,6 @@
+"""Takes attempt 1 for the first."""
+
+BREAKS = "backoff_delay"
+REPLACE = {
+    "min(2**attempt, 30)": "min(2 ** (attempt - 1), 30)",
+}

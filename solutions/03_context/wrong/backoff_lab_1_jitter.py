@@ -1,0 +1,6 @@
+"""Multiplies by lab 1's factor."""
+
+BREAKS = "backoff_delay"
+REPLACE = {
+    "base + random.random()": "base * random.uniform(0.8, 1.2)",
+}

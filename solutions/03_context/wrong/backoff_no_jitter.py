@@ -1,0 +1,6 @@
+"""Has no jitter, so a herd comes back together."""
+
+BREAKS = "backoff_delay"
+REPLACE = {
+    "base + random.random()": "float(base)",
+}

@@ -1,0 +1,6 @@
+"""Adds either 0 or 1."""
+
+BREAKS = "backoff_delay"
+REPLACE = {
+    "base + random.random()": "base + random.randint(0, 1)",
+}

@@ -1,0 +1,8 @@
+"""Takes every 429 for throttling."""
+
+BREAKS = "choose_recovery"
+REPLACE = {
+    "    # Both of these": (
+        "    if status == 429:\n        return Recovery.BACK_OFF\n    # Both of these"
+    ),
+}

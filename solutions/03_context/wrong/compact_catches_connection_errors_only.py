@@ -1,0 +1,6 @@
+"""Falls back only after a connection error."""
+
+BREAKS = "auto_compact"
+REPLACE = {
+    "    except Exception:\n": "    except OSError:\n",
+}

@@ -1,0 +1,6 @@
+"""Leaves the task out of the prompt."""
+
+BREAKS = "auto_compact"
+REPLACE = {
+    "request + _render([task])": "request",
+}

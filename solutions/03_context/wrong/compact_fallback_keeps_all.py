@@ -1,0 +1,6 @@
+"""Falls back on the whole context, which is still too long."""
+
+BREAKS = "auto_compact"
+REPLACE = {
+    "[task, *kept,": "[task, *history,",
+}

@@ -1,0 +1,8 @@
+"""Sends the oldest 80,000 characters."""
+
+BREAKS = "auto_compact"
+REPLACE = {
+    "summarize(opening + _render(kept))": (
+        "summarize((opening + _render(history))[:MAX_PROMPT_CHARS])"
+    ),
+}

@@ -1,0 +1,6 @@
+"""Sends the turns in the order in which it picked them."""
+
+BREAKS = "auto_compact"
+REPLACE = {
+    "summarize(opening + _render(kept))": "summarize(opening + _render(kept[::-1]))",
+}

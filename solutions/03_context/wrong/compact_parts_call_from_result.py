@@ -1,0 +1,6 @@
+"""Cuts between any two messages, also between a call and its result."""
+
+BREAKS = "auto_compact"
+REPLACE = {
+    'all(block["type"] != "tool_result" for block in message["content"])': "message",
+}

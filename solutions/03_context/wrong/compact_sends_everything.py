@@ -1,0 +1,6 @@
+"""Sends the whole context, which is known to be too long."""
+
+BREAKS = "auto_compact"
+REPLACE = {
+    "summarize(opening + _render(kept))": "summarize(opening + _render(history))",
+}

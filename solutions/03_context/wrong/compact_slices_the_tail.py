@@ -1,0 +1,8 @@
+"""Sends the last characters that fit, starting in the middle of a turn."""
+
+BREAKS = "auto_compact"
+REPLACE = {
+    "summarize(opening + _render(kept))": (
+        "summarize(opening + _render(history)[len(opening) - MAX_PROMPT_CHARS :])"
+    ),
+}

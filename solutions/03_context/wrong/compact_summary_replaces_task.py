@@ -1,0 +1,6 @@
+"""Trusts the summary to remember the task."""
+
+BREAKS = "auto_compact"
+REPLACE = {
+    '[task, text_message("user", f': '[text_message("user", f',
+}

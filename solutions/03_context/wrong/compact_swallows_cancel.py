@@ -1,0 +1,6 @@
+"""Takes a cancel for a failed summary."""
+
+BREAKS = "auto_compact"
+REPLACE = {
+    "    except Exception:\n": "    except BaseException:\n",
+}

@@ -1,0 +1,6 @@
+"""Adds an empty message when the reply was only a tool call."""
+
+BREAKS = "handle_max_tokens"
+REPLACE = {
+    " if reply.text else []": "",
+}

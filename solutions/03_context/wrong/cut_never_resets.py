@@ -1,0 +1,6 @@
+"""Counts every continuation of the run, not those in a row."""
+
+BREAKS = "handle_max_tokens"
+REPLACE = {
+    "        counters.continuations = 0\n": "",
+}

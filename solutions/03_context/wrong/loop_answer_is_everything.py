@@ -1,0 +1,6 @@
+"""Puts the text of earlier tool rounds in the answer."""
+
+BREAKS = "agent_loop"
+REPLACE = {
+    '                counters, answer = Counters(), ""': "                counters = Counters()",
+}

@@ -1,0 +1,6 @@
+"""Has no budget for compactions."""
+
+BREAKS = "agent_loop"
+REPLACE = {
+    " and counters.compactions < BUDGET": "",
+}

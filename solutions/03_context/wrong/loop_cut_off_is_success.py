@@ -1,0 +1,9 @@
+"""Resets the other budgets after a cut-off reply."""
+
+BREAKS = "agent_loop"
+REPLACE = {
+    "            answer += outcome.text\n": (
+        "            answer += outcome.text\n"
+        "            counters.backoffs = counters.compactions = 0\n"
+    ),
+}

@@ -1,0 +1,6 @@
+"""Compacts, and then sends the old context again."""
+
+BREAKS = "agent_loop"
+REPLACE = {
+    "context = await compact(": "await compact(",
+}

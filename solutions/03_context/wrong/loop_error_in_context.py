@@ -1,0 +1,9 @@
+"""Shows the model its own failed call."""
+
+BREAKS = "agent_loop"
+REPLACE = {
+    "            counters.backoffs += 1\n": (
+        "            counters.backoffs += 1\n"
+        '            context.append(text_message("assistant", str(outcome)))\n'
+    ),
+}

@@ -1,0 +1,6 @@
+"""Spends each budget once in the whole run."""
+
+BREAKS = "agent_loop"
+REPLACE = {
+    '                counters, answer = Counters(), ""': '                answer = ""',
+}

@@ -1,0 +1,6 @@
+"""Gives up without saying why."""
+
+BREAKS = "agent_loop"
+REPLACE = {
+    ", reason=_why(path, outcome)": "",
+}

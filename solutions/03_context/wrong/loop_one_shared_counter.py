@@ -1,0 +1,7 @@
+"""Spends one budget of 3 on all the paths."""
+
+BREAKS = "agent_loop"
+REPLACE = {
+    "counters.compactions < BUDGET": "sum(vars(counters).values()) < BUDGET",
+    "counters.backoffs < BUDGET": "sum(vars(counters).values()) < BUDGET",
+}

@@ -1,0 +1,6 @@
+"""Takes a cancel for a failure of the model."""
+
+BREAKS = "agent_loop"
+REPLACE = {
+    "except Exception as error": "except (Exception, asyncio.CancelledError) as error",
+}

@@ -18,7 +18,7 @@ from pytest_agentlab.grading.channel import Channel, Message
 from pytest_agentlab.grading.checks import Suite
 from pytest_agentlab.grading.scratch import Scratch
 
-OUTPUT = 20 << 20  # bytes that one check may print
+OUTPUT = 100 << 20  # bytes that one check may print
 _POLL = 0.05
 _SPAWN = """\
 import socket, sys

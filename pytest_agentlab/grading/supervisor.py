@@ -1,6 +1,7 @@
 """Grading one answer. This side owns the deadlines and the score; a worker only gives verdicts."""
 
 import gc
+import warnings
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
@@ -199,7 +200,8 @@ def prepare(suite: Suite, checks: list[Check]) -> None:
     if waiting := [check for check in checks if check not in suite.prepared]:
         gc.freeze()  # what is loaded by now stays, and need not be searched for garbage again
         for check in waiting:
-            with suppress(Exception):  # the worker meets it again, and reports a broken check
+            # The worker meets any error again, and reports a broken check.
+            with suppress(Exception), warnings.catch_warnings(action="ignore"):
                 examples.drawn(check.item, suite.seed)
         suite.prepared.update(waiting)
         _ = suite.parts, suite.modules

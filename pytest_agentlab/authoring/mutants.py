@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 from pytest_agentlab.authoring.operators import Edit, Operators
 from pytest_agentlab.authoring.stubs import Solution
-from pytest_agentlab.authoring.syntax import Definition, defines, first_line, last_line
+from pytest_agentlab.authoring.syntax import Definition, defines, last_line
 from pytest_agentlab.grading.course import InputError
+from pytest_agentlab.grading.statements import first_line
 from pytest_agentlab.grading.text import decode
 
 EQUIVALENT = "equivalent.toml"

@@ -11,14 +11,14 @@ from pathlib import Path
 
 from pytest_agentlab.authoring.syntax import (
     Definition,
-    Function,
     blocks,
-    first_line,
     last_line,
     parse,
     walk_running,
 )
 from pytest_agentlab.grading.course import InputError
+from pytest_agentlab.grading.shape import Function
+from pytest_agentlab.grading.statements import first_line
 from pytest_agentlab.grading.text import decode
 
 _MARKER = re.compile(r"\s*#+ *(BEGIN|END) SOLUTION *(?:#*|: *(.+?))\s*")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pytest_agentlab.grading.course import InputError
+from pytest_agentlab.grading.shape import Function
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = Function | ast.ClassDef
 
 
@@ -16,11 +16,6 @@ def parse(source: str, path: Path) -> ast.Module:
     except (SyntaxError, ValueError) as error:
         line, reason = getattr(error, "lineno", None) or 1, getattr(error, "msg", error)
         raise InputError(f"{path}, line {line}: {reason}") from None
-
-
-def first_line(statement: ast.stmt) -> int:
-    decorators: list[ast.expr] = getattr(statement, "decorator_list", [])
-    return min([statement.lineno, *(node.lineno for node in decorators)])
 
 
 def last_line(statement: ast.stmt) -> int:

@@ -106,7 +106,7 @@ def build(names: tuple[str, ...], check: bool, force: bool) -> None:
     multiple=True,
     help="Try only this kind of answer.",
 )
-@click.option("--no-mutants", is_flag=True, help="Leave out the mutants, which take longest.")
+@click.option("--no-mutants", is_flag=True, help="Try everything but the mutants.")
 @click.option(
     "-k",
     "keyword",

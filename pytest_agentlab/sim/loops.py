@@ -249,14 +249,13 @@ def _rest(scheduler: Scheduler, loop: Any, state: _State) -> None:
 
 
 def _is_deadlocked(scheduler: Scheduler, loop: Any, began: float) -> bool:
-    if _has_sockets(loop) or scheduler.is_busy(math.inf):
-        return False
-    waits = [member.wait for member in list(scheduler.members.values())]
-    if any(not wait or wait.deadline is not None or wait.horizon < math.inf for wait in waits):
-        return False
-    if threading.active_count() > len(waits) and real_monotonic() - began < _STRAY_GRACE:
-        return False
-    return not _poll(loop, 0)
+    with scheduler.lock:
+        waits = [member.wait for member in scheduler.members.values()]
+        if threading.active_count() > len(waits) and real_monotonic() - began < _STRAY_GRACE:
+            return False
+        if any(not wait or wait.deadline is not None or wait.horizon < math.inf for wait in waits):
+            return False
+        return not (_has_sockets(loop) or scheduler.is_busy(math.inf) or _poll(loop, 0))
 
 
 def _waiting_places(loop: Any) -> str:

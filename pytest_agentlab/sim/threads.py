@@ -7,7 +7,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from concurrent.futures.thread import _WorkItem
 from contextlib import contextmanager
 from typing import Any
-from weakref import WeakSet
 
 from pytest_agentlab.sim.scheduler import Member, Scheduler, Wait, active, running, to_ticks
 
@@ -18,7 +17,6 @@ _real_notify = threading.Condition.notify
 _real_submit = ThreadPoolExecutor.submit
 _real_work = _WorkItem.run
 _submitting = threading.local()
-_ended: WeakSet[threading.Thread] = WeakSet()
 
 
 @contextmanager
@@ -47,10 +45,7 @@ def _start(thread: threading.Thread) -> None:
     def run_as_member() -> None:
         vars(thread).pop("run", None)
         with _enlisted(scheduler, -id(thread), member):
-            try:
-                run()
-            finally:
-                _ended.add(thread)
+            run()
 
     with scheduler.lock:
         scheduler.members[-id(thread)] = member
@@ -102,7 +97,9 @@ def _block(call: Callable[[], Any], timeout: float | None, **details: Any) -> An
 
 def _join(thread: threading.Thread, timeout: float | None = None) -> None:
     def is_over() -> bool:
-        return thread in _ended or not thread.is_alive()
+        """A thread that is not a member is ending, or working in real time."""
+        members = [member for each in running[-1:] for member in list(each.members.values())]
+        return all(member.thread is not thread for member in members)
 
     _block(lambda: _real_join(thread, timeout), timeout, is_over=is_over)
 

@@ -1,0 +1,296 @@
+"""Cases for run_task, with a scripted `once`, `plan` and `changed_files`."""
+
+import asyncio
+import json
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+
+from pytest_agentlab import Stop, expect, require
+from pytest_agentlab.sim.crash import Crashes
+from workspace_checks.effects import own_timeline
+
+FILE = "checkpoint.json"
+STEPS = ("edit", "test", "edit", "publish")  # a name does not identify a step
+KEYS = {"task_id", "step", "changed_files", "last_event", "failure_class", "resume_action"}
+
+
+def saved(step, action="continue", kind=None, task_id="release-7"):
+    """The content of a checkpoint file that an earlier run left."""
+    fields = {"task_id": task_id, "step": step, "changed_files": ["earlier.py"]}
+    fields |= {"last_event": "an earlier run", "failure_class": kind, "resume_action": action}
+    return json.dumps(fields).encode()
+
+
+def _parse(content, moment, given, hint=""):
+    require(content is not None, f"There is no checkpoint {moment}.", input=given, hint=hint)
+    try:
+        fields = json.loads(content)
+    except ValueError:
+        fields = None
+    reason = f"The file {moment} is not a whole checkpoint: one JSON object with the six keys."
+    holds = isinstance(fields, dict) and fields.keys() >= KEYS
+    require(holds, reason, input=given, got=content, hint=hint)
+    return fields
+
+
+class Run:
+    """One call of run_task, and what it did."""
+
+    def __init__(self, lab, clock, root, given, names=STEPS, task_id="release-7", content=None):
+        self.lab, self.clock, self.given, self.task_id = lab, clock, given, task_id
+        self.path = Path(tempfile.mkdtemp(dir=root), FILE)
+        if content is not None:
+            self.path.write_bytes(content)
+        self.steps = [lab.Effect(name, self._send) for name in names]
+        self.files = []
+        self.calls = []  # each step's index, key and in_doubt
+        self.found = []  # the checkpoint file and the changed files, as each step began
+        self.happened = []
+        self.planned = []
+        self.plan = ("recoverable", "resume")
+        self.during = {}  # for a step's index, what it goes on to await
+        self.mark = lambda where: None
+
+    async def _send(self, key):
+        raise Stop("Your code sent a step itself. Run it with the `once` that you were given.")
+
+    async def _once(self, effect, key, *, in_doubt=False):
+        index = next((i for i, step in enumerate(self.steps) if step is effect), None)
+        if index is None or len(self.calls) > 50:
+            raise Stop("Your code should pass each of the steps to `once`, as it is, one time.")
+        self.clock.timeline.record("step", f"{index}: {effect.name}, {key=}, {in_doubt=}")
+        self.calls.append((index, key, in_doubt))
+        self.found.append((self.content(), list(self.files)))
+        self.files.append(f"文件 {index}.py")
+        if not (in_doubt and index in self.happened):
+            self.happened.append(index)
+            self.mark(f"just after step {index} took effect")
+        await (self.during[index]() if index in self.during else asyncio.sleep(0))
+        return ""
+
+    def _plan(self, error):
+        self.planned.append(error)
+        return self.lab.RecoveryPlan(*self.plan, False, False, {})
+
+    def content(self):
+        return self.path.read_bytes() if self.path.exists() else None
+
+    async def go(self, *expected):
+        """What run_task returned, or the exception of an `expected` class that it raised."""
+        scripted = {"changed_files": self.files.copy, "plan": self._plan, "once": self._once}
+        try:
+            return await self.lab.run_task(self.task_id, list(self.steps), self.path, **scripted)
+        except expected as error:
+            return error
+
+    def require_steps(self, start=0, stop=None, resumed=False):
+        indexes = list(range(len(self.steps)))[start:stop]
+        reason = "These are the steps to run, by index, each once and in order."
+        hint = "Start at the checkpoint's step, if there is one, and stop at a failure."
+        expect([call[0] for call in self.calls], indexes, reason, input=self.given, hint=hint)
+        for index, key, in_doubt in self.calls:
+            reason = f"The key of step {index} must be the same in every run."
+            expect(key, f"{self.task_id}:{index}", reason, input=self.given)
+            doubted = resumed and index == start
+            reason = "in_doubt is True for the step that you resume at, and False for all others."
+            hint = "The last run may have died between that step's effect and its checkpoint."
+            expect(in_doubt, doubted, f"Step {index}: {reason}", input=self.given, hint=hint)
+
+    def require_checkpoint(self, content, moment, step, files, kind=None, action="continue"):
+        fields = _parse(content, moment, self.given)
+        wanted = {"task_id": self.task_id, "step": step, "changed_files": files}
+        for name, value in (wanted | {"failure_class": kind, "resume_action": action}).items():
+            reason = f"The checkpoint {moment} has the wrong {name}."
+            expect(fields[name], value, reason, input=self.given)
+        event = fields["last_event"]
+        reason = f"The checkpoint {moment} needs some text as its last_event."
+        require(isinstance(event, str) and event.strip(), reason, input=self.given, got=event)
+
+    def require_progress(self, skip=0):
+        for (index, *_), (content, files) in list(zip(self.calls, self.found, strict=True))[skip:]:
+            self.require_checkpoint(content, f"before step {index}", index, files)
+
+    def require_returned(self, outcome):
+        reason = "run_task should return its last Checkpoint."
+        require(isinstance(outcome, self.lab.Checkpoint), reason, input=self.given, got=outcome)
+        fields = _parse(self.content(), "at the end", self.given)
+        expect(asdict(outcome), {name: fields[name] for name in KEYS}, reason, input=self.given)
+        expect(outcome.resume_action, "done", "No step is left.", input=self.given)
+
+    def require_done(self, outcome):
+        end = len(self.steps)
+        self.require_checkpoint(self.content(), "at the end", end, self.files, action="done")
+        self.require_returned(outcome)
+
+
+async def judge_fresh(lab, clock, root):
+    for names, task_id in [(STEPS, "release-7"), (STEPS[:1], "修复 12"), ((), "idle")]:
+        with own_timeline(clock):
+            run = Run(lab, clock, root, f"a new task with the steps {list(names)}", names, task_id)
+            run.files.append("left over.py")
+            outcome = await run.go()
+            run.require_steps()
+            run.require_progress()
+            run.require_done(outcome)
+
+
+async def judge_resumes(lab, clock, root):
+    for step, action, kind in [
+        (2, "continue", None),
+        (0, "continue", None),
+        (3, "handoff", "user_control"),
+        (1, "retry", "retryable"),
+        (4, "done", None),
+    ]:
+        with own_timeline(clock):
+            given = f"4 steps, and a checkpoint with step={step}, resume_action={action!r}"
+            run = Run(lab, clock, root, given, content=saved(step, action, kind))
+            outcome = await run.go()
+            run.require_steps(step, resumed=True)
+            run.require_progress(skip=1)
+            (run.require_done if run.calls else run.require_returned)(outcome)
+
+
+async def judge_refusals(lab, clock, root):
+    for given, content in [
+        ("the checkpoint of release-70, for the task release-7", saved(1, task_id="release-70")),
+        ("the checkpoint of another task, which is done", saved(4, "done", task_id="docs-1")),
+        ("a checkpoint file that is cut short", saved(3)[:40]),
+        ("a checkpoint file that is empty", b""),
+    ]:
+        with own_timeline(clock):
+            run = Run(lab, clock, root, given, content=content)
+            outcome = await run.go(ValueError)
+            reason = "This file does not say where the task stands. Raise ValueError; run nothing."
+            holds = isinstance(outcome, ValueError) and not run.calls
+            require(holds, reason, input=given, expected="ValueError", got=outcome)
+            expect(run.content(), content, "Leave the file for a person to look at.", input=given)
+    run = Run(lab, clock, root, "the task's own checkpoint, at step 3", content=saved(3))
+    run.require_done(await run.go())
+
+
+def _raising(error):
+    async def step():
+        raise error
+
+    return step
+
+
+async def judge_failures(lab, clock, root):
+    for index, error, plan, start in [
+        (1, lab.NeedsPerson("did it happen?"), ("user_control", "handoff"), None),
+        (0, lab.NotSent("connection refused"), ("retryable", "retry"), None),
+        (3, TimeoutError("30 s"), ("partial_side_effect", "rollback"), 1),
+        (2, ValueError("2 tests failed"), ("recoverable", "resume"), 2),
+    ]:
+        with own_timeline(clock):
+            given = f"step {index} of 4 raises {error!r}, for which plan gives {plan}"
+            given += f"\nthe task resumes at step {start}" * bool(start)
+            run = Run(lab, clock, root, given, content=start and saved(start))
+            run.plan, run.during[index] = plan, _raising(error)
+            outcome = await run.go(type(error))
+            run.require_steps(start or 0, index + 1, resumed=bool(start))
+            run.require_checkpoint(run.content(), "after the failure", index, run.files, *plan)
+            reason = "Pass the step's own exception to plan."
+            require(set(run.planned) == {error}, reason, input=given, got=run.planned)
+            reason = "After the checkpoint, the step's error goes on to the caller."
+            require(outcome is error, reason, input=given, expected=repr(error), got=outcome)
+
+
+async def _retry_sleep():
+    await asyncio.sleep(60)
+
+
+async def _stream():
+    for _ in range(200):
+        await asyncio.sleep(0.3)
+
+
+async def _command():
+    try:
+        await asyncio.sleep(60)
+    finally:
+        await asyncio.sleep(0.5)  # killing its processes
+
+
+async def judge_cancels(lab, clock, root):
+    for index, place, wait, clean_up in [
+        (0, "a retry sleep", _retry_sleep, 0),
+        (1, "a stream", _stream, 0),
+        (3, "a command, which takes 0.5 s to kill", _command, 0.5),
+    ]:
+        with own_timeline(clock):
+            given = f"run_task is cancelled after 1 s, while step {index} of 4 is in {place}"
+            await _judge_cancel(Run(lab, clock, root, given), index, wait, clean_up)
+
+
+async def _judge_cancel(run, index, wait, clean_up):
+    clock, given, ended = run.clock, run.given, []
+
+    async def step():
+        try:
+            await wait()
+        finally:
+            ended.append(clock.elapsed)
+
+    run.plan, run.during[index] = ("user_control", "handoff"), step
+    call = asyncio.ensure_future(run.go())
+    await asyncio.wait([call], timeout=1)
+    cancelled = clock.timeline.record("cancel").time
+    call.cancel()
+    await asyncio.wait([call])
+    if not call.cancelled():
+        reason = "The caller should get the CancelledError, or it will carry on."
+        hint = "After saving the checkpoint, raise it again."
+        require(False, reason, input=given, expected="CancelledError", got=call.result(), hint=hint)
+    hint = "Await the step itself: asyncio.shield and asyncio.wait keep a cancel from it."
+    require(ended, "run_task has ended, but its step is still running.", input=given, hint=hint)
+    late = clock.elapsed - cancelled - clean_up
+    require(late < 0.01, f"The cancel took {late:g} s too long to work.", input=given, hint=hint)
+    run.require_steps(0, index + 1)
+    run.require_checkpoint(run.content(), "after the cancel", index, run.files, *run.plan)
+    holds = run.planned and all(isinstance(e, asyncio.CancelledError) for e in run.planned)
+    require(holds, "Pass the CancelledError to plan.", input=given, got=run.planned)
+
+
+async def _crashes(lab, clock, root, start):
+    """Every state in which a crash can leave a new task, or a resumed one whose last step fails."""
+    given = f"a task of 3 steps, resumed at step {start}" if start else "a new task of 3 steps"
+    run = Run(lab, clock, root, given, STEPS[1:], content=start and saved(start))
+    run.happened += range(start or 0)
+    if start:
+        run.during[2] = _raising(TimeoutError("30 s"))
+    with Crashes(run.path.parent, state=run.happened.copy) as crashes:
+        run.mark = crashes.mark
+        await run.go(TimeoutError)
+    expect(run.happened, [0, 1, 2], "Each step should run once, in order.", input=given)
+    clock.timeline.clear()
+    return [(crash, f"{given}; the process dies {crash.where}") for crash in crashes]
+
+
+async def judge_whole_files(lab, clock, root):
+    hint = "Write another file in the same folder, close it, and move it over with os.replace."
+    for start in (None, 1):
+        seen = False
+        for crash, given in await _crashes(lab, clock, root, start):
+            if seen := seen or FILE in crash.files:
+                _parse(crash.files.get(FILE), "after the crash", given, hint)
+        require(seen, "run_task never saved a checkpoint.", input=given)
+
+
+async def judge_restarts(lab, clock, root):
+    for start in (None, 1):
+        for crash, given in await _crashes(lab, clock, root, start):
+            with own_timeline(clock):
+                given += f"\nthe steps {crash.state} have taken effect; run_task is called again"
+                run = Run(lab, clock, root, given, STEPS[1:])
+                run.path = crash.restore(run.path.parent / "restarted") / FILE
+                run.happened += crash.state
+                if FILE in crash.files:
+                    _parse(crash.files[FILE], "after the crash", given)
+                outcome = await run.go()
+                reason = "Over both runs, each step should take effect exactly once."
+                hint = "Save before step 0 and after each step. Doubt the step that you resume at."
+                expect(run.happened, [0, 1, 2], reason, input=given, hint=hint)
+                run.require_returned(outcome)

@@ -1,0 +1,6 @@
+"""Goes on when git fails, and takes its silence for a clean tree."""
+
+BREAKS = "guard_workspace"
+REPLACE = {
+    "if done.returncode:": "if False:",
+}

@@ -1,0 +1,6 @@
+"""Reads a rename's second path as an entry of its own."""
+
+BREAKS = "guard_workspace"
+REPLACE = {
+    ', "--no-renames"': "",
+}

@@ -1,0 +1,6 @@
+"""Lets git read `[id].js` as a pattern, which matches a file of the user's."""
+
+BREAKS = "guard_workspace"
+REPLACE = {
+    '"--literal-pathspecs", ': "",
+}

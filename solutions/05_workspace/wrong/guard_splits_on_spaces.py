@@ -1,0 +1,6 @@
+"""Takes the last word of an entry for its path."""
+
+BREAKS = "guard_workspace"
+REPLACE = {
+    "entry[3:]": "entry.split()[-1]",
+}

@@ -1,0 +1,8 @@
+"""Swallows the block's exception after a rollback."""
+
+BREAKS = "guard_workspace"
+REPLACE = {
+    '_git(repo, "restore", "--", *tracked)': (
+        '_git(repo, "restore", "--", *tracked)\n            return'
+    ),
+}

@@ -1,0 +1,6 @@
+"""Unstages the user's files along with the agent's."""
+
+BREAKS = "guard_workspace"
+REPLACE = {
+    '_git(repo, "reset", "--", *agent)': '_git(repo, "reset")',
+}

@@ -1,0 +1,6 @@
+"""Takes an empty receipt for none."""
+
+BREAKS = "run_once"
+REPLACE = {
+    ("(receipt := await effect.lookup(key)) is not None"): "receipt := await effect.lookup(key)",
+}

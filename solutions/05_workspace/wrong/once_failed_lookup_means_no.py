@@ -1,0 +1,6 @@
+"""Takes a lookup that fails for one that found nothing."""
+
+BREAKS = "run_once"
+REPLACE = {
+    "                in_doubt = False\n": "            in_doubt = False\n",
+}

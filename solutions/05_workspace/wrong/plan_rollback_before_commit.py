@@ -1,0 +1,8 @@
+"""Offers a rollback whenever files are changed, though a commit happened too."""
+
+BREAKS = "plan_recovery"
+REPLACE = {
+    ("after.head != before.head or failure.outside_effect"): (
+        "(after.head != before.head or failure.outside_effect) and not after.changed_files"
+    ),
+}

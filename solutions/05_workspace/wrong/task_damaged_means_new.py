@@ -1,0 +1,6 @@
+"""Starts afresh when the checkpoint is empty."""
+
+BREAKS = "run_task"
+REPLACE = {
+    "resumed = path.exists()": ("resumed = path.exists() and path.stat().st_size > 0"),
+}

@@ -1,0 +1,6 @@
+"""Numbers the steps from 0 again after a resume, which changes their keys."""
+
+BREAKS = "run_task"
+REPLACE = {
+    '{task_id}:{index}", in': '{task_id}:{index - start}", in',
+}

@@ -1,0 +1,6 @@
+"""Catches Exception, which CancelledError is not."""
+
+BREAKS = "run_task"
+REPLACE = {
+    "(Exception, asyncio.CancelledError)": "Exception",
+}

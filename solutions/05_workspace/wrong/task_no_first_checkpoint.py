@@ -1,0 +1,6 @@
+"""Saves nothing until step 0 is over."""
+
+BREAKS = "run_task"
+REPLACE = {
+    'save(0, "task began")': ('Checkpoint(task_id, 0, [], "began", None, "done")'),
+}

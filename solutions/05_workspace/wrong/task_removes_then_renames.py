@@ -1,0 +1,6 @@
+"""Removes the old checkpoint before moving the new one in."""
+
+BREAKS = "run_task"
+REPLACE = {
+    "draft.replace(path)": ("path.unlink(missing_ok=True)\n        draft.rename(path)"),
+}

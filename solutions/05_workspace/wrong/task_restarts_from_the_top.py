@@ -1,0 +1,6 @@
+"""Restarts from the top."""
+
+BREAKS = "run_task"
+REPLACE = {
+    "start = checkpoint.step": "start = 0",
+}

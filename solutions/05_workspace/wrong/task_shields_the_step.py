@@ -1,0 +1,9 @@
+"""Keeps the cancel from the running step."""
+
+BREAKS = "run_task"
+REPLACE = {
+    ('await once(step, f"{task_id}:{index}", in_doubt=resumed and index == start)'): (
+        "doubt = resumed and index == start\n"
+        '            await asyncio.shield(once(step, f"{task_id}:{index}", in_doubt=doubt))'
+    ),
+}

@@ -1,0 +1,6 @@
+"""Counts a failed step as finished."""
+
+BREAKS = "run_task"
+REPLACE = {
+    "save(index, f": "save(index + 1, f",
+}

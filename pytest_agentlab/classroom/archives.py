@@ -1,0 +1,212 @@
+"""The files of a submission, read in place from folders and zips. Nothing is ever extracted."""
+
+import io
+import os
+import posixpath
+import re
+import stat
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO
+
+from pytest_agentlab.grading.course import InputError
+from pytest_agentlab.grading.text import cut, decode
+
+# For one student, through every level of nesting.
+MOST_FILES = 100_000
+MOST_BYTES = 4 << 30  # unpacked, going by the sizes that the archives state
+MOST_READ = 256 << 20  # of the files that might be the answer
+MOST_DEPTH = 4
+
+_CLUTTER = {"__macosx", "__pycache__", "node_modules", "site-packages", "venv"}
+_CLUTTER |= {"thumbs.db", "desktop.ini"}
+_ENVIRONMENT = {"bin", "etc", "include", "lib", "lib64", "library", "man", "scripts", "share"}
+_MARKS_ENVIRONMENT = {"pyvenv.cfg", "conda-meta"}
+_DOCUMENTS = (".docx", ".xlsx", ".pptx", ".odt", ".pages", ".whl", ".jar", ".npz")
+_DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
+
+
+class Refused(InputError):
+    """The whole submission is refused, whatever else it holds."""
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    name: str  # its path in the submission, with forward slashes
+    source: Path | zipfile.ZipInfo
+    archive: zipfile.ZipFile | None = None
+
+    @property
+    def size(self) -> int:
+        source = self.source
+        return source.lstat().st_size if isinstance(source, Path) else source.file_size
+
+    @property
+    def mode(self) -> int:
+        source = self.source
+        if isinstance(source, Path):
+            return source.lstat().st_mode
+        linked = stat.S_ISLNK(source.external_attr >> 16)
+        return stat.S_IFDIR if source.is_dir() else stat.S_IFLNK if linked else stat.S_IFREG
+
+    def open(self) -> IO[bytes]:
+        if isinstance(self.source, Path):
+            return self.source.open("rb")
+        assert self.archive
+        if self.source.flag_bits & 1:
+            raise InputError(f"{self.name} is protected by a password.")
+        # zipfile puts no bound on what the other methods unpack in one step.
+        if self.source.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise InputError(f"{self.name} is compressed in an unusual way; use an ordinary zip.")
+        return self.archive.open(self.source)
+
+    def read(self, limit: int) -> bytes:
+        try:
+            with self.open() as file:
+                return file.read(limit)
+        except _DAMAGE as error:
+            cause = getattr(error, "strerror", None) or "it is damaged"
+            raise InputError(f"{self.name} cannot be read: {cause}.") from None
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a tool made this file or folder: checkpoints, `._*`, `.git` and the like."""
+    return name.startswith((".", "~$")) or name.lower() in _CLUTTER
+
+
+def leaves(name: str) -> bool:
+    return bool(re.match(r"/|[A-Za-z]:/|\.\.(/|$)", posixpath.normpath(name)))
+
+
+def on_disk(path: Path) -> File:
+    """A name that was unzipped without conversion may still be GBK."""
+    return File(unicodedata.normalize("NFC", decode(os.fsencode(path.name))), path)
+
+
+def members(stream: IO[bytes], name: str, most: int) -> list[File]:
+    """The files of a zip. Past `most` of them, it is refused before its index is read."""
+    try:
+        end = zipfile._EndRecData(stream)  # type: ignore[attr-defined]
+        if end and (end[4] > most or end[5] > 400 * max(most, 1000)):  # entries, and their bytes
+            raise Refused(f"{name} takes the number of files past the limit of {MOST_FILES:,}.")
+        archive = zipfile.ZipFile(stream)
+    except _DAMAGE:
+        raise InputError(f"{name} is a damaged or cut-off zip.") from None
+    return [File(_member_name(info), info, archive) for info in archive.infolist() if info.filename]
+
+
+def _member_name(info: zipfile.ZipInfo) -> str:
+    name = info.filename
+    if not name.isascii() and not info.flag_bits & 0x800 and name == info.orig_filename:
+        raw = name.encode("cp437")  # the standard's code page, which most tools ignore
+        if (guess := decode(raw)) != raw.decode("cp1252", "replace"):
+            name = guess
+    return posixpath.normpath(unicodedata.normalize("NFC", name).replace("\\", "/"))
+
+
+class Walk:
+    """One pass over one student's files, within the limits."""
+
+    def __init__(self) -> None:
+        self.problems: list[str] = []  # about files that could not be opened
+        self._files = self._bytes = self._read = 0
+
+    def files(
+        self, entries: Iterable[File], inside: str = "", depth: int = 0
+    ) -> Iterator[tuple[File, bytes]]:
+        """Each ordinary file with its first bytes, opening folders and zips on the way."""
+        for file in self._admitted(list(entries), inside):
+            try:
+                head = self.read(file, 512)
+                if head.startswith(b"PK\x03\x04") and not file.name.lower().endswith(_DOCUMENTS):
+                    yield from self._unzip(file, depth + 1)
+                else:
+                    yield file, head
+            except Refused:
+                raise
+            except InputError as error:
+                self.problems.append(str(error))
+
+    def read(self, file: File, limit: int) -> bytes:
+        self._read += min(file.size, limit)
+        if self._read > MOST_READ:
+            raise Refused(f"The files to search are past the size limit of {MOST_READ >> 20} MB.")
+        return file.read(limit)
+
+    def _unzip(self, file: File, depth: int) -> Iterator[tuple[File, bytes]]:
+        if depth > MOST_DEPTH:
+            raise Refused(f"Zips are nested past the limit of {MOST_DEPTH} levels.")
+        # Seeking backwards in a compressed member unpacks it again from its start.
+        in_place = isinstance(file.source, Path) or file.size > MOST_READ // 4
+        if in_place and file.archive:
+            self._count(0, 4 * file.size)
+        with file.open() if in_place else io.BytesIO(self.read(file, file.size)) as stream:
+            found = members(stream, file.name, MOST_FILES - self._files)
+            yield from self.files(found, f"{file.name}/", depth)
+
+    def _admitted(self, entries: list[File], inside: str) -> list[File]:
+        """The ordinary files among `entries`, once all of them have passed the limits."""
+        files = [file for entry in entries for file in self._expand(entry, entry)]
+        self._count(0, sum(file.size for file in files))
+        for file in files:
+            if leaves(file.name):
+                raise Refused(f"The path {cut(file.name, 200)} leaves the submission's folder.")
+        environments = {
+            "/".join(parts[:index])
+            for parts in (file.name.split("/") for file in files if "conda-meta" in file.name)
+            for index, part in enumerate(parts)
+            if part == "conda-meta"
+        } | {posixpath.dirname(file.name) for file in files if file.name.endswith("pyvenv.cfg")}
+        kept = [file for file in files if not _is_ignored(file.name, environments)]
+        for file in kept:
+            if stat.S_ISLNK(file.mode) and file.archive:
+                target = file.read(4096).decode(errors="replace")
+                if leaves(posixpath.join(posixpath.dirname(file.name), target)):
+                    raise Refused(f"The link {file.name} leaves the submission's folder.")
+        ordinary = (replace(f, name=inside + f.name) for f in kept if stat.S_ISREG(f.mode))
+        return sorted(ordinary, key=lambda file: file.name)
+
+    def _expand(self, entry: File, top: File) -> Iterator[File]:
+        self._count(1, 0)
+        if not isinstance(entry.source, Path) or not isinstance(top.source, Path):
+            yield entry
+        elif stat.S_ISLNK(mode := entry.mode):
+            home = os.path.realpath(top.source)
+            if entry is top or not Path(os.path.realpath(entry.source)).is_relative_to(home):
+                raise Refused(f"The link {entry.name} leaves the submission's folder.")
+        elif not stat.S_ISDIR(mode):
+            yield entry
+        elif entry.name.count("/") > 100:
+            raise Refused("Folders are nested past the limit of 100 levels.")
+        else:
+            children = [on_disk(path) for path in entry.source.iterdir()]
+            environment = any(child.name in _MARKS_ENVIRONMENT for child in children)
+            for child in sorted(children, key=lambda child: child.name):
+                if not (is_clutter(child.name) or environment and _is_installed(child.name)):
+                    name = posixpath.join(entry.name, child.name)
+                    yield from self._expand(replace(child, name=name), top)
+
+    def _count(self, files: int, size: int) -> None:
+        self._files += files
+        self._bytes += size
+        if self._files > MOST_FILES:
+            raise Refused(f"The number of files is past the limit of {MOST_FILES:,}.")
+        if self._bytes > MOST_BYTES:
+            raise Refused(f"The unpacked size is past the limit of {MOST_BYTES >> 30} GB.")
+
+
+def _is_installed(name: str) -> bool:
+    """Whether this is an environment's own folder. The work may lie beside it."""
+    return name.lower() in _ENVIRONMENT
+
+
+def _is_ignored(name: str, environments: set[str]) -> bool:
+    parts = name.split("/")
+    return any(
+        is_clutter(part) or (_is_installed(part) and "/".join(parts[:index]) in environments)
+        for index, part in enumerate(parts)
+    )

@@ -1,0 +1,94 @@
+"""Grading on Dask. Each worker gets the lab once, and runs the same sandboxes as a local run."""
+
+import logging
+import threading
+import time
+import weakref
+from concurrent.futures import Future
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+from pytest_agentlab.classroom.bundle import Bundle, grader_digest
+from pytest_agentlab.classroom.pool import Pool
+from pytest_agentlab.grading.answer import Answer
+from pytest_agentlab.grading.course import InputError
+from pytest_agentlab.reports.grades import Grade
+
+_CONNECT, _WITHOUT_WORKERS = 5, 30  # seconds
+
+
+class _Lab:
+    """Lives in a worker's memory. Dask frees it when the client goes, and the sandboxes with it."""
+
+    def __init__(self, bundle: Bundle, grader: str) -> None:
+        self._bundle, self._grader = bundle, grader
+        self._pool: Pool | None = None
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[type, tuple[Bundle, str]]:
+        return _Lab, (self._bundle, self._grader)
+
+    def grade(self, answer: Answer | None) -> Grade:
+        worker = _dask().get_worker()
+        if grader_digest() != self._grader:
+            raise InputError(f"the worker {worker.address} has another version of pytest-agentlab")
+        with self._lock:
+            if self._pool is None:
+                self._pool = Pool(self._bundle, worker.state.nthreads)
+                weakref.finalize(self, self._pool.close)
+        return self._pool.grade(answer)
+
+
+class Cluster:
+    def __init__(self, bundle: Bundle, address: str) -> None:
+        self._address, dask = address, _dask()
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        try:
+            self._client = dask.Client(address, timeout=_CONNECT, set_as_default=False)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
+        # A task's result, unlike scattered data, is made again if its worker is lost.
+        self._lab = self._client.submit(_Lab, bundle, grader_digest(), pure=False)
+        self._executor = self._client.get_executor(pure=False)
+
+    @property
+    def jobs(self) -> int:
+        deadline = time.monotonic() + _WITHOUT_WORKERS
+        while not (threads := self._threads()):
+            if time.monotonic() > deadline:
+                raise InputError(f"{self._address} has no workers; start one with `dask worker`")
+            time.sleep(0.2)
+        return threads
+
+    def submit(self, answer: Answer | None) -> Future[Grade]:
+        outcome: Future[Grade] = Future()
+
+        def relay(task: Future[Grade]) -> None:
+            try:
+                outcome.set_result(task.result())
+            except BaseException as error:
+                cause = str(error) or type(error).__name__
+                outcome.set_exception(InputError(f"the cluster could not grade: {cause}"))
+
+        try:
+            self._executor.submit(_Lab.grade, self._lab, answer).add_done_callback(relay)
+        except Exception as error:
+            raise InputError(f"the cluster could not grade: {error}") from None
+        return outcome
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _threads(self) -> int:
+        if self._client.status == "running":
+            with suppress(OSError):
+                return sum(self._client.nthreads().values())
+        raise InputError(f"lost the Dask scheduler at {self._address}; run this again to go on")
+
+
+def _dask() -> Any:
+    try:
+        return import_module("distributed")
+    except ImportError:
+        raise InputError("--cluster needs Dask: pip install 'pytest-agentlab[cluster]'") from None

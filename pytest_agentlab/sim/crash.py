@@ -25,6 +25,7 @@ _MAY_WRITE = frozenset(
     {"write", "writelines", "flush", "close", "__exit__", "seek", "truncate", "print"}
     | {"pwrite", "writev", "sendfile", "copy_file_range"}
 )
+_PIPES_ONLY = frozenset({"subprocess", "selectors"})
 _recording: list["Crashes"] = []
 
 
@@ -96,8 +97,10 @@ class Crashes:
         """Add a point that is not a file call, as in `mark("after the publish")`."""
         self._look(where, wrote=False)
 
-    def _on_call(self, _: FrameType, event: str, function: Any) -> None:
-        if not event.startswith("c_") or not _touches_files(function) or self not in _recording:
+    def _on_call(self, frame: FrameType, event: str, function: Any) -> None:
+        if function is None or event == "return" or not _touches_files(function):
+            return
+        if self not in _recording or frame.f_globals.get("__name__") in _PIPES_ONLY:
             return
         if event == "c_call":
             # Not every change has a call of its own: a file also closes when it is dropped.

@@ -1,0 +1,9 @@
+"""Starts the cool-down again at every refused call."""
+
+BREAKS = "CircuitBreaker"
+REPLACE = {
+    "                raise CircuitOpen(": (
+        "                self._open_until = time.monotonic() + self.cooldown\n"
+        "                raise CircuitOpen("
+    )
+}

@@ -1,0 +1,8 @@
+"""Subtracts the local time from a date in GMT."""
+
+BREAKS = "parse_retry_after"
+REPLACE = {
+    "moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - time.time()": (
+        "(moment.replace(tzinfo=None) - datetime.now()).total_seconds()"
+    )
+}

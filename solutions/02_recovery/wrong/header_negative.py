@@ -1,0 +1,4 @@
+"""Returns a negative wait for a date gone by."""
+
+BREAKS = "parse_retry_after"
+REPLACE = {"max(seconds, 0.0)": "seconds"}

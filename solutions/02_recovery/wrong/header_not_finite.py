@@ -1,0 +1,4 @@
+"""Trusts float(), which also reads "nan" and "inf"."""
+
+BREAKS = "parse_retry_after"
+REPLACE = {"number if math.isfinite(number) else None": "number"}

@@ -1,0 +1,4 @@
+"""Takes 0 ms for a missing header."""
+
+BREAKS = "parse_retry_after"
+REPLACE = {'""))) is not None:': '""))):'}

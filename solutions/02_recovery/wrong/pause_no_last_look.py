@@ -1,0 +1,10 @@
+"""Misses a RESUME that came during the last sleep."""
+
+BREAKS = "wait_for_resume"
+REPLACE = {
+    "min(POLL_SECONDS, left))": (
+        "min(POLL_SECONDS, left))\n"
+        "            if left <= POLL_SECONDS:\n"
+        "                return reset_in is not None"
+    )
+}

@@ -1,0 +1,4 @@
+"""Reports a time-out as resumed."""
+
+BREAKS = "wait_for_resume"
+REPLACE = {"return reset_in is not None": "return True"}

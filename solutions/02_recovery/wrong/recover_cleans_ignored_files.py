@@ -1,0 +1,4 @@
+"""Deletes ignored files, such as .env."""
+
+BREAKS = "execute_recovery"
+REPLACE = {'"-d")': '"-dx")'}

@@ -1,0 +1,4 @@
+"""Visits the good commit, and leaves the branch on the bad one."""
+
+BREAKS = "execute_recovery"
+REPLACE = {'"reset", "--hard"': '"checkout", "--force"'}

@@ -1,0 +1,4 @@
+"""Undoes only the newest commit."""
+
+BREAKS = "execute_recovery"
+REPLACE = {'"--hard", memory["last_good_commit"]': '"--hard", "HEAD~1"'}

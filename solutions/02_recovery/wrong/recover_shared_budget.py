@@ -1,0 +1,4 @@
+"""Counts concurrency errors as failed attempts."""
+
+BREAKS = "execute_recovery"
+REPLACE = {"RETRY:\n        again = setbacks.count(False)": "RETRY:\n        again = len(setbacks)"}

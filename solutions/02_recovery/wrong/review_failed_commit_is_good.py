@@ -1,0 +1,8 @@
+"""Keeps a failed attempt's commit as the last good one."""
+
+BREAKS = "review_attempt"
+REPLACE = {
+    "        outcome = Outcome.PARTIAL\n": (
+        '        outcome = Outcome.PARTIAL\n        memory["last_good_commit"] = head\n'
+    )
+}

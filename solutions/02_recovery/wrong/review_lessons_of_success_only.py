@@ -1,0 +1,6 @@
+"""Forgets what a failure taught."""
+
+BREAKS = "review_attempt"
+REPLACE = {
+    "extend(attempt.lessons)": "extend(attempt.lessons if outcome is Outcome.COMPLETED else [])"
+}

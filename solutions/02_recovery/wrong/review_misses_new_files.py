@@ -1,0 +1,4 @@
+"""Asks `git diff`, which does not show new files."""
+
+BREAKS = "review_attempt"
+REPLACE = {'"status", "--porcelain"': '"diff", "HEAD"'}

@@ -1,0 +1,12 @@
+"""Renames from the system's temporary folder, which may be another file system."""
+
+import tempfile
+
+BREAKS = "write_json_atomic"
+
+
+def write_json_atomic(path, data):
+    text = json.dumps(data)
+    with tempfile.NamedTemporaryFile("w", delete=False) as file:
+        file.write(text)
+    os.replace(file.name, path)

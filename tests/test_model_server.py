@@ -17,6 +17,7 @@ from pytest_agentlab import (
     ConnectionReset,
     HttpError,
     MaxTokens,
+    ModelServer,
     Overloaded,
     PromptTooLong,
     QuotaExhausted,
@@ -32,7 +33,6 @@ from pytest_agentlab import (
     Unauthorized,
     Unavailable,
 )
-from pytest_agentlab.sim.model_server import ModelServer
 
 HELLO = [{"role": "user", "content": "Hello"}]
 TEXT = "A reply of several chunks, 也有中文."

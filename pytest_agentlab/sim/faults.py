@@ -290,7 +290,8 @@ class HttpError(StatusFault):
         kind = "text/plain" if isinstance(body, str) else "application/json"
         self._response = Response(status, Headers({"content-type": kind, **headers}), body)
         self.summary = f"HTTP {status}"
-        self.hopeless = status in (401, 402, 403, 404, 413, 422)
+        refused = 400 <= status <= 499 and status not in (408, 409, 429)
+        self.hopeless = refused or self.code == "insufficient_quota"
         for name, per_second in (("retry-after", 1), ("retry-after-ms", 1000)):
             if (value := self.headers.get(name, "")).replace(".", "", 1).isdecimal():
                 self.retry_after = float(value) / per_second

@@ -1,11 +1,22 @@
 """Steps that are answers from a model, for when a plain string is not enough."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 
-@dataclass(frozen=True)
-class ToolCall:
+class _Brief:
+    def __repr__(self: Any) -> str:
+        """The code that makes it, without the arguments that have their defaults."""
+        parts = []
+        for index, each in enumerate(fields(self)):
+            default = each.default_factory() if callable(each.default_factory) else each.default
+            if (value := getattr(self, each.name)) != default:
+                parts.append(repr(value) if len(parts) == index else f"{each.name}={value!r}")
+        return f"{type(self).__name__}({', '.join(parts)})"
+
+
+@dataclass(frozen=True, repr=False)
+class ToolCall(_Brief):
     """The model asks for a tool. As a step, it is a reply with this one call."""
 
     name: str
@@ -13,8 +24,8 @@ class ToolCall:
     id: str = ""
 
 
-@dataclass(frozen=True)
-class Reply:
+@dataclass(frozen=True, repr=False)
+class Reply(_Brief):
     """Text, tool calls or both."""
 
     text: str = ""
@@ -31,7 +42,7 @@ class Reply:
         return repr(self.text)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class MaxTokens(Reply):
     """A reply that was cut at the token limit."""
 
@@ -46,7 +57,7 @@ class MaxTokens(Reply):
         return "reply cut at the token limit"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class StreamEndsEarly(Reply):
     """A stream that closes cleanly part way. Nothing is raised; only the stop reason is missing."""
 

@@ -58,7 +58,7 @@ class Script:
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
         step = self.take(*args, **kwargs)
-        if not _in_event_loop():
+        if not in_event_loop():
             return _play(step)
         if isinstance(step, Stall):
             return _play_async(step)
@@ -172,7 +172,7 @@ async def hang(seconds: float) -> None:
         timer.cancel()
 
 
-def _in_event_loop() -> bool:
+def in_event_loop() -> bool:
     try:
         return bool(sys.modules["asyncio"].get_running_loop())
     except (KeyError, RuntimeError):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from unicodedata import east_asian_width
 
 _WIDTH = 76
@@ -40,6 +40,11 @@ class Timeline:
 
     def of(self, kind: str) -> list[Event]:
         return [event for event in self.events if event.kind == kind]
+
+    def without(self, secret: str) -> "Timeline":
+        """A copy that is safe to print."""
+        events = (replace(e, detail=e.detail.replace(secret, "[secret]")) for e in self.events)
+        return Timeline(events, self.now)
 
     def clear(self) -> None:
         self.events.clear()

@@ -42,11 +42,8 @@ def fingerprint(lab: Lab) -> str:
 def is_content(path: Path) -> bool:
     """False for the files that editors and Python leave beside the real ones."""
     name = path.name
-    return path.suffix.isascii() and not (
-        name.startswith((".", "#"))
-        or name.endswith(("~", ".pyc", ".swp", ".tmp", ".bak"))
-        or not path.suffix[1:].isalpha()
-    )
+    leftover = name.endswith(("~", ".pyc", ".swp", ".tmp", ".bak")) or name.isdigit()
+    return not leftover and not name.startswith((".", "#"))
 
 
 class Server:

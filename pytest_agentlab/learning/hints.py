@@ -1,0 +1,92 @@
+"""`agentlab hint`: a task's hints from its handout, one more each time."""
+
+import difflib
+import re
+import textwrap
+from contextlib import closing
+from pathlib import Path
+
+from pytest_agentlab.grading.course import HANDOUT, InputError, Lab, find_lab, find_labs
+from pytest_agentlab.grading.text import printable
+from pytest_agentlab.learning.memory import FOLDER, recall, remember
+from pytest_agentlab.learning.progress import Progress
+from pytest_agentlab.reports.terminal import next_step
+
+
+def hint(course: Path, name: str | None, lab: Lab | None, width: int = 80) -> str:
+    """`name` is a task or a lab. Without a task, it is the one that the next step names."""
+    labs = [lab] if lab else find_labs(course)
+    if name:
+        task = name.removesuffix("()").rpartition(".")[2]
+        having = [each for each in labs if task in _hinted_tasks(each)]
+        if len(having) > 1:
+            ids = " and ".join(each.id for each in having)
+            raise InputError(f"{ids} each have a task called {task}; choose one with --lab")
+        if having:
+            return _next_hint(having[0], task, width)
+        try:
+            lab = find_lab(course, name)
+        except InputError:
+            raise InputError(_no_such_task(name, labs)) from None
+    with closing(Progress(course)) as progress:
+        if lab is None:
+            progress.survey()
+            lab = progress.current()
+        step = lab and next_step([progress.results.get(lab.id) or progress.grade(lab)])
+    if not (lab and step):
+        return f"Every check of {lab.id if lab else 'the course'} passes, so no hint is needed."
+    result, unfinished = step
+    check = next(check for check in unfinished.checks if check.status == unfinished.status)
+    if check.message in result.notes:  # no task can be judged until Python can read the file
+        return f"Repair this first. {check.message}"
+    if not lab.hints(unfinished.id):
+        advice = check.hint or f"`pytest labs/{lab.id}` says what is missing."
+        return _reflow(f"labs/{lab.id}/{HANDOUT} has no hints for {unfinished.id}. {advice}", width)
+    return _next_hint(lab, unfinished.id, width)
+
+
+def _next_hint(lab: Lab, task: str, width: int) -> str:
+    hints, seen, key = lab.hints(task), recall(lab.course, "hints"), f"{lab.id}/{task}"
+    count = seen[key] if isinstance(seen.get(key), int) and seen[key] > 0 else 0
+    if count >= len(hints):
+        shown, closing_line = range(len(hints)), "Those are all the hints for this task."
+    elif remember(lab.course, "hints", seen | {key: count + 1}):
+        shown = range(count, count + 1)
+        closing_line = "Run it again for the next hint." if count + 1 < len(hints) else ""
+    else:
+        shown = range(count, count + 1)
+        closing_line = f"{FOLDER}/ cannot be written, so read the rest in labs/{lab.id}/{HANDOUT}."
+    blocks = [
+        f"Hint {index + 1} of {len(hints)} for {task} ({lab.id})\n\n"
+        + textwrap.indent(_reflow(hints[index], width - 2), "  ")
+        for index in shown
+    ]
+    return printable("\n\n".join([*blocks, closing_line]).rstrip())
+
+
+def _hinted_tasks(lab: Lab) -> list[str]:
+    headings = "\n".join(re.findall(r"^#{2,6} .*", lab.handout, re.MULTILINE))
+    return [
+        name for name in re.findall(r"`(?:\w+\.)?([^`(\n]+)[^`\n]*`", headings) if lab.hints(name)
+    ]
+
+
+def _no_such_task(name: str, labs: list[Lab]) -> str:
+    tasks = [task for lab in labs for task in _hinted_tasks(lab)]
+    close = difflib.get_close_matches(name, tasks, 1) or [task for task in tasks if name in task]
+    if close:
+        return f"no task called {name!r} has hints; did you mean {' or '.join(close[:3])}?"
+    return f"no task called {name!r} has hints; these have: {', '.join(tasks) or 'none'}"
+
+
+def _reflow(text: str, width: int) -> str:
+    """Fit paragraphs to the terminal. Code, lists and tables keep their lines."""
+    pieces = re.split(r"(^```.*?^```|\n\n+)", text, flags=re.DOTALL | re.MULTILINE)
+    return "".join(
+        piece
+        if index % 2 or piece != piece.strip() or re.search(r"^(\s|[-*|] |\d+\. )", piece, re.M)
+        else textwrap.fill(
+            piece, max(width, 40) - 1, break_long_words=False, break_on_hyphens=False
+        )
+        for index, piece in enumerate(pieces)
+    )

@@ -1,0 +1,79 @@
+"""Where a learner stands in a course. A lab is graded again only if something in it has changed."""
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+
+from pytest_agentlab.grading.answer import Answer
+from pytest_agentlab.grading.course import InputError, Lab, find_labs
+from pytest_agentlab.grading.results import LabResult
+from pytest_agentlab.grading.server import Server, fingerprint
+from pytest_agentlab.grading.sources import is_worked, own_answer
+from pytest_agentlab.learning.memory import recall, remember
+from pytest_agentlab.reports.terminal import next_step
+
+
+class Progress:
+    """Keeps one grader running, for the lab that was graded last. Close it."""
+
+    def __init__(self, course: Path) -> None:
+        self.labs = find_labs(course)
+        if not self.labs:
+            raise InputError(f"{course / 'labs'} holds no lab")
+        self.results: dict[str, LabResult] = {}  # of the labs that have been looked at
+        self.problems: dict[str, str] = {}  # why a lab could not be graded
+        self.paths: dict[str, str] = {}  # of the answers
+        self._server: Server | None = None
+
+    def survey(self) -> None:
+        """Grade every lab that has been worked on."""
+        for lab in self.labs:
+            try:
+                if is_worked(own_answer(lab), lab):
+                    self.grade(lab)
+            except InputError as error:
+                self.problems[lab.id] = str(error)
+
+    def current(self) -> Lab | None:
+        """The lab of the course's next step, as `pytest labs/` names it. None once all is done."""
+        labs = {lab.id: lab for lab in self.labs}
+        step = next_step([self.results[id] for id in labs if id in self.results])
+        if step and step[0].started:
+            return labs[step[0].id]
+        return next((lab for lab in self.labs if not self.is_done(lab)), None)
+
+    def is_done(self, lab: Lab) -> bool:
+        return lab.id in self.results and next_step([self.results[lab.id]]) is None
+
+    def grade(self, lab: Lab, *, afresh: bool = False) -> LabResult:
+        lab = Lab(lab.folder)  # its files may have changed
+        self.results.pop(lab.id, None)
+        answer = own_answer(lab)
+        key, name = _key(lab, answer), f"result-{lab.id}"
+        known, result = recall(lab.course, name), None
+        if known.get("key") == key and not afresh:
+            with suppress(LookupError, TypeError):
+                result = LabResult.from_json(known["result"])
+        if result is None:
+            result = self.server(lab).grade(answer)
+            # An error or a time-out may be the machine's doing.
+            if not any(check.status == "error" or check.timed_out for check in result.checks):
+                remember(lab.course, name, {"key": key, "result": result.to_json()})
+        self.problems.pop(lab.id, None)
+        self.results[lab.id], self.paths[lab.id] = result, answer.path
+        return result
+
+    def server(self, lab: Lab) -> Server:
+        if self._server is None or self._server.lab != lab:
+            self.close()
+            self._server = Server(lab)
+        return self._server
+
+    def close(self) -> None:
+        if self._server:
+            self._server.close()
+
+
+def _key(lab: Lab, answer: Answer) -> str:
+    installed = Path(__file__).stat().st_mtime_ns
+    return hashlib.sha256(ascii((answer, fingerprint(lab), installed)).encode()).hexdigest()

@@ -107,6 +107,10 @@ class RetrySession:
         self.attempt_count = 0
         self.consecutive_failures = 0
 
+    def __repr__(self) -> str:
+        outcomes = [attempt["error_type"] or "success" for attempt in self.attempts]
+        return f"<RetrySession {self.task_id} after {outcomes}>"
+
     def record_attempt(self, success: bool, error_info: ErrorInfo | None = None) -> None:
         """Add an attempt to the history. A success resets `consecutive_failures`."""
         self.attempt_count += 1

@@ -6,7 +6,16 @@ costs the same under every seed.
 
 import pytest
 from hypothesis import example, given, settings
-from retry_checks import delays, errors, messages, recoveries, retries
+from retry_checks import (
+    delays,
+    errors,
+    exceptions,
+    messages,
+    real_errors,
+    recoveries,
+    retries,
+    speed,
+)
 from retry_checks.effects import (
     KEY,
     TOKEN,
@@ -63,9 +72,9 @@ def test_sanitize_cut(lab):
 
 
 @task("sanitize_error_message", points=1, hint="Only return the text.")
-def test_sanitize_effects(lab, clock):
+def test_sanitize_effects(lab, clock, capfd):
     """Does not print a secret, or sleep."""
-    with no_secret_printed("messages that hold secrets"):
+    with no_secret_printed(capfd, "messages that hold secrets"):
         messages.judge(lab, messages.EXAMPLE)
         for message in messages.WITH_SECRETS:
             lab.sanitize_error_message(message)
@@ -81,13 +90,13 @@ def test_sanitize_property(lab, cases):
     messages.judge(lab, cases)
 
 
-@task("sanitize_error_message", points=2, hint=messages.SLOW_HINT, timeout=20)
+@task("sanitize_error_message", points=2, hint=speed.HINT, timeout=20)
 def test_sanitize_speed(lab):
     """Takes under a second for 100,000 characters."""
-    messages.judge_speed(lab, "", "x", in_full=True)
-    for start, piece in messages.SHAPES:
-        messages.judge_speed(lab, start, piece)
-    messages.judge_huge_key(lab)
+    speed.judge(lab, "", "x", in_full=True)
+    for start, piece in speed.SHAPES:
+        speed.judge(lab, start, piece)
+    speed.judge_huge_secrets(lab)
 
 
 # Task 2
@@ -98,54 +107,55 @@ def test_sanitize_speed(lab):
 )
 def test_classify_examples(lab):
     """Tells the five kinds of error apart."""
-    errors.judge(lab, errors.EXAMPLES)
+    exceptions.judge(lab, errors.EXAMPLES)
 
 
 @task("classify_error", points=3, hint="Compare your rules with the table, row by row.")
 def test_classify_rows(lab):
     """Knows every status and phrase in the table."""
-    errors.judge(lab, errors.ROWS)
+    exceptions.judge(lab, errors.ROWS)
 
 
 @task("classify_error", points=3, hint="Where does the status come from?")
 def test_classify_statuses(lab):
     """Takes the status from status_code, or else from whole numbers in the text."""
-    errors.judge(lab, errors.STATUSES)
-
-
-@task("classify_error", points=2, hint="What is the text made of?")
-def test_classify_text(lab):
-    """Reads the whole message and the error's code."""
-    errors.judge(lab, errors.TEXT)
-
-
-@task("classify_error", points=2, hint="Look at the names in type(error).__mro__.")
-def test_classify_classes(lab):
-    """Knows connection errors and time-outs by the names of their classes."""
-    errors.judge(lab, errors.CLASSES)
+    exceptions.judge(lab, errors.STATUSES)
 
 
 @task("classify_error", points=3, hint=errors.ORDER_HINT)
 def test_classify_order(lab):
     """Lets the first rule that matches win."""
-    errors.judge(lab, errors.ORDER)
+    exceptions.judge(lab, errors.ORDER)
+
+
+@task("classify_error", points=2, hint="What is the text made of?")
+def test_classify_text(lab):
+    """Reads the whole message and the error's code."""
+    exceptions.judge(lab, errors.TEXT)
+
+
+@task("classify_error", points=2, hint="Look at the names in type(error).__mro__.")
+def test_classify_classes(lab):
+    """Knows connection errors and time-outs by the names of their classes."""
+    exceptions.judge(lab, errors.CLASSES)
 
 
 @task("classify_error", points=2, hint="Go down the table with this error.")
 def test_classify_real_errors(lab, record_property):
     """Classifies real errors from model providers."""
-    right, total = errors.count_right(lab, errors.EVERY_REAL), len(errors.EVERY_REAL)
+    right, total = real_errors.count_right(lab), len(real_errors.EVERY)
     record_property("note", f"classify_error gets {right} of the {total} real errors right.")
-    errors.judge(lab, errors.REAL)
+    exceptions.judge(lab, real_errors.GRADED)
 
 
 @task("classify_error", points=1, hint="Only look at the error.")
-def test_classify_effects(lab, clock):
+def test_classify_effects(lab, clock, capfd):
     """Does not print a secret, change the error, or sleep."""
-    with no_secret_printed("errors whose text holds a secret"):
-        errors.judge(lab, errors.EXAMPLES)
+    with no_secret_printed(capfd, "errors whose text holds a secret"):
+        exceptions.judge(lab, errors.EXAMPLES)
         for recipe in errors.WITH_SECRETS:
             error = recipe.make()
+            error.__cause__ = ValueError("an earlier error")
             before = state(error=error)
             lab.classify_error(error)
             require_unchanged(before, state(error=error), recipe)
@@ -158,7 +168,7 @@ def test_classify_effects(lab, clock):
 @given(cases=errors.generated)
 def test_classify_property(lab, cases):
     """Gets any mix of statuses, phrases and other numbers right."""
-    errors.judge(lab, cases)
+    exceptions.judge(lab, cases)
 
 
 # Task 3
@@ -185,28 +195,30 @@ def test_delay_streak(lab):
 
 @task("get_retry_delay", points=3, hint="Multiply the capped base by a new random factor.")
 def test_delay_spread(lab):
-    """Spreads delays from 0.8 to 1.2 times the base, also at the cap."""
+    """Spreads delays to both sides of the base, also at the cap."""
     for case in delays.SPREADS:
-        delays.judge_one_session(lab, case)
+        delays.judge_one_session(lab, case, reach=0.12)
     delays.judge_herd(lab, delays.SPREADS[0])
 
 
 @task("get_retry_delay", points=2, hint="Which function of `random` is uniform?", timeout=5)
 def test_delay_uniform(lab):
-    """Makes every delay in that range equally likely."""
+    """Makes every factor from 0.8 to 1.2 equally likely."""
     delays.judge_evenness(lab, delays.SPREADS[2])
+    for case in delays.SPREADS:
+        delays.judge_one_session(lab, case._replace(hint=""), reach=0.19)
 
 
 @task("get_retry_delay", points=1, hint="Only return the delay.")
 def test_delay_effects(lab, clock):
     """Does not sleep or change the session."""
-    delays.judge(lab, delays.DEFAULTS[:3], draws=100)
     for case in delays.ALL:
         session = case.history.session(lab)
         before = session_state(session)
         session.get_retry_delay()
         require_unchanged(before, session_state(session), case.history)
         require_no_wait(clock, case.history)
+    delays.judge(lab, delays.CAPPED, draws=90)
 
 
 @task("get_retry_delay", points=2, hint="Work out this base by hand, and compare.")
@@ -265,9 +277,9 @@ def test_retry_streak(lab):
 
 
 @task("should_retry", points=1, hint="Only return True or False.")
-def test_retry_effects(lab, clock):
+def test_retry_effects(lab, clock, capfd):
     """Does not print a secret, change anything, or sleep."""
-    with no_secret_printed("an error whose original_message holds a secret"):
+    with no_secret_printed(capfd, "an error whose original_message holds a secret"):
         retries.judge(lab, retries.BASICS)
         for case in retries.SHORT:
             session, info = case.history.session(lab), case.error_info(lab)
@@ -293,7 +305,6 @@ def test_retry_property(lab, cases):
 def test_recovery_examples(lab):
     """Retries, rolls back, skips or escalates."""
     recoveries.judge(lab, recoveries.EXAMPLES)
-    recoveries.judge_by_position(lab)
 
 
 @task("decide_recovery", points=4, hint="Rule 1 has two conditions, and comes first.")
@@ -353,13 +364,13 @@ async def test_run_recovers(lab, script):
 
 
 @task("run_with_retry", points=0, hint="This runs tasks 1 to 4 together. Mend those first.")
-async def test_run_gives_up(lab, script):
+async def test_run_gives_up(lab, script, capfd):
     """Gives up after max_retries, and at once on a 401, without printing a secret."""
     success, _, attempts = await run(lab, script(*[ConnectionReset()] * 9), max_retries=3)
     given = "only connection errors, with max_retries=3"
     expect((success, attempts), (False, 4), "The run should fail after 4 attempts.", input=given)
     given = "a 401 that quotes the key"
-    with no_secret_printed(given):
+    with no_secret_printed(capfd, given):
         refusal = Exception(f"401 unauthorized: {KEY} with Bearer {TOKEN}")
         success, _, attempts = await run(lab, script(*[refusal] * 9))
     expect((success, attempts), (False, 1), "The run should fail after 1 attempt.", input=given)

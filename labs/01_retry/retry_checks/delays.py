@@ -6,6 +6,7 @@ a comment gives the odds; together they are under one in 10^9 runs.
 
 import bisect
 import itertools
+import math
 import time
 from typing import NamedTuple
 
@@ -27,17 +28,26 @@ class Case(NamedTuple):
 def draw(session, case):
     """One delay, which must be within 20% of the base."""
     delay, base = session.get_retry_delay(), case.base
-    is_number = isinstance(delay, float) or type(delay) is int
-    if not (is_number and 0.8 * base - SLACK <= float(delay) <= 1.2 * base + SLACK):
-        reason, hint = f"The base is {base:g} s, and the delay is not within 20% of it.", case.hint
-        if not is_number:
-            reason, hint = "The result must be a number of seconds.", "Return the delay."
-        elif 0.7 * base <= delay <= 1.4 * base:
-            hint = "That is close. Is the jitter a factor from 0.8 to 1.2? " + hint
-        expected = f"from {0.8 * base:g} to {1.2 * base:g}"
-        given = str(case.history)
-        require(False, reason, input=given, expected=expected, got=delay, hint=hint.strip())
+    if not (_is_number(delay) and 0.8 * base - SLACK <= float(delay) <= 1.2 * base + SLACK):
+        _explain(session, case, delay)
     return float(delay)
+
+
+def _is_number(value):
+    return isinstance(value, float) or type(value) is int
+
+
+def _explain(session, case, delay):
+    """Fail, after a few more draws to tell a wrong base from a wrong jitter."""
+    base = case.base
+    reason, hint = "The result must be a number of seconds.", "Return the delay, as a float."
+    if _is_number(delay):
+        reason, hint = f"The base is {base:g} s, and the delay is not within 20% of it.", case.hint
+        more = [delay, *filter(_is_number, (session.get_retry_delay() for _ in range(40)))]
+        if min(more) < 1.05 * base and max(more) > 0.95 * base:
+            hint = "Your base may be right. Is the jitter a factor, and from 0.8 to 1.2?"
+    expected = f"from {0.8 * base:g} to {1.2 * base:g}"
+    require(False, reason, input=str(case.history), expected=expected, got=delay, hint=hint)
 
 
 def sample(sessions, case, draws):
@@ -122,23 +132,33 @@ STREAKS = [
 ALL = DEFAULTS + CONFIGS + STREAKS
 
 AT_THE_CAP = "Cap the base first, then multiply. Otherwise clients at the cap all return together."
+# These lean as little as they can on how the base grows, which has checks of its own.
 SPREADS = [
     Case(after(failed(1)), 2),
     Case(after([]), 2),
-    Case(after(failed(4)), 16, "The jitter is a factor, so it grows with the base."),
-    Case(after(failed(5)), 32, AT_THE_CAP),
-    Case(after(failed(9)), 32, AT_THE_CAP),
-    Case(after(failed(2), initial_delay=1, backoff_factor=3, max_delay=50), 3),
+    Case(
+        after(failed(1), initial_delay=16.0),
+        16,
+        "The jitter is a factor, so it grows with the base.",
+    ),
+    Case(after(failed(2), initial_delay=16.0), 32, AT_THE_CAP),
+    Case(after(failed(20)), 32, AT_THE_CAP),
+    Case(after(failed(2), initial_delay=1, backoff_factor=2, max_delay=50), 2),
     Case(after(failed(1), initial_delay=0.25), 0.25),
     Case(after(failed(2), initial_delay=300.0, max_delay=900.0), 600),
 ]
+CAPPED = [
+    Case(after(failed(20), max_delay=cap), cap, "The base stops growing at max_delay.")
+    for cap in (32.0, 5.0)
+]
 
 
-def judge_spread(case, sessions, who, reach=0.19, draws=1200):
+def judge_spread(case, sessions, who, reach):
     """Draw until one delay is `reach` below the base and one is that far above it.
 
-    A right answer misses one end with odds of 2 * (1 - (0.2 - reach) / 0.4) ** draws: 2 in 10^13.
+    There are enough draws that a right answer misses an end with odds under 2 in 10^12.
     """
+    draws = 10 * math.ceil(-1.2 / math.log10(1 - (0.2 - reach) / 0.4))
     low, high = case.base * (1 - reach), case.base * (1 + reach)
     least, most = float("inf"), 0.0
     for delay in sample(sessions, case, draws):
@@ -147,7 +167,7 @@ def judge_spread(case, sessions, who, reach=0.19, draws=1200):
             return
     if least == most:
         reason = f"{who} got the very same delay {draws:,} times."
-        hint = "Draw a new factor on every call, from a generator that you do not seed."
+        hint = "Multiply by a new random factor on every call, and do not seed the generator."
     else:
         reason = f"{who} got {draws:,} delays, all from {least:.3g} to {most:.3g} s."
         hint = "The factor runs all the way from 0.8 to 1.2."
@@ -155,13 +175,13 @@ def judge_spread(case, sessions, who, reach=0.19, draws=1200):
     require(False, reason, input=str(case.history), expected=expected, hint=case.hint or hint)
 
 
-def judge_one_session(lab, case, **limits):
-    judge_spread(case, itertools.repeat(case.history.session(lab)), "One session", **limits)
+def judge_one_session(lab, case, reach):
+    judge_spread(case, itertools.repeat(case.history.session(lab)), "One session", reach)
 
 
 def judge_herd(lab, case):
     herd = (case.history.session(lab) for _ in itertools.count())
-    judge_spread(case, herd, "A herd of new sessions")
+    judge_spread(case, herd, "A herd of new sessions", reach=0.12)
 
 
 # Between whole percents, so that a factor drawn in steps of 1% gets its fair shares too.
@@ -211,7 +231,7 @@ def judge_evenness(lab, case):
     )
 
 
-HUGE = "The power is too large for a float long before this. What is the base when it is?"
+HUGE = "The power is too large for a float long before this. Use the cap then, and still jitter it."
 LONG_OUTAGES = [
     Case(after(failed(100_000)), 32, HUGE),
     Case(after(failed(100_000), initial_delay=1, backoff_factor=2, max_delay=50), 50, HUGE),
@@ -219,6 +239,7 @@ LONG_OUTAGES = [
     Case(after(failed(2_000), backoff_factor=1.5, max_delay=600.0), 600, HUGE),
     Case(after(failed(2_000), backoff_factor=10.0), 32, HUGE),
     Case(after(failed(1024)), 32, HUGE),  # the power fits in a float, and the product does not
+    Case(after(failed(1025)), 32, HUGE),  # neither does
 ]
 
 
@@ -233,8 +254,8 @@ def judge_long_outage(lab, case):
     except AttributeError:  # the answer has rewritten the given class
         session = case.history._replace(attempts=failed(count - 1)).session(lab)
     session.record_attempt(False, info)
-    # Few draws, since each may be slow. The odds of missing an end are 2 * 0.625 ** 64.
-    judge_spread(case, itertools.repeat(session), "One session", reach=0.05, draws=64)
+    # A short reach takes few draws, and each may be slow.
+    judge_spread(case, itertools.repeat(session), "One session", reach=0.05)
 
 
 def _backwards(base, factor, failures, headroom, earlier):

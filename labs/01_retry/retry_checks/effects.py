@@ -1,9 +1,9 @@
 """The rule for every task: it does not sleep, change what it is given, or print a secret."""
 
 import contextlib
-import io
 import logging
 import random
+import sys
 import warnings
 
 from pytest_agentlab import require
@@ -24,22 +24,25 @@ def shows_secret(text):
     return any(map(text.lower().__contains__, _PIECES))
 
 
+def _printed(capfd):
+    """What has been written to standard output or error, by any means, since the last look."""
+    for stream in filter(None, (sys.__stdout__, sys.__stderr__)):
+        stream.flush()
+    return "\n".join(capfd.readouterr())
+
+
 @contextlib.contextmanager
-def no_secret_printed(given):
+def no_secret_printed(capfd, given):
     """Fail if the block prints, logs or warns with a secret."""
-    output = io.StringIO()
-    handler = logging.StreamHandler(output)
+    _printed(capfd)
+    handler = logging.StreamHandler()
     logging.root.addHandler(handler)
     try:
-        with (
-            contextlib.redirect_stdout(output),
-            contextlib.redirect_stderr(output),
-            warnings.catch_warnings(record=True, action="always") as warned,
-        ):
+        with warnings.catch_warnings(record=True, action="always") as warned:
             yield
     finally:
         logging.root.removeHandler(handler)
-    lines = output.getvalue().splitlines() + [str(warning.message) for warning in warned]
+    lines = _printed(capfd).splitlines() + [str(warning.message) for warning in warned]
     for line in dict.fromkeys(lines):
         require(
             not shows_secret(line),
@@ -55,7 +58,7 @@ def require_no_wait(clock, given):
     if clock.sleeps:
         require(
             False,
-            f"The function slept for {sum(clock.sleeps):.3g} s.",
+            f"The function slept for {sum(clock.sleeps):g} s.",
             input=str(given),
             expected="an answer at once",
             hint="Only decide here. run_with_retry does the waiting, without blocking other tasks.",
@@ -63,18 +66,18 @@ def require_no_wait(clock, given):
 
 
 def state(**objects):
-    """The attributes of each object, as text. A random generator may keep state of its own."""
+    """The attributes of each object, as text, apart from any source of randomness."""
     return {
         f"{label}.{name}": repr(value)
         for label, thing in objects.items()
         for name, value in _attributes(thing)
-        if not isinstance(value, random.Random)
+        if not (isinstance(value, random.Random) or callable(value))
     }
 
 
 def _attributes(thing):
     if isinstance(thing, BaseException):
-        yield "args", thing.args
+        yield from [("args", thing.args), ("__cause__", thing.__cause__)]
     yield from getattr(thing, "__dict__", {}).items()
     for name in getattr(thing, "__slots__", ()):
         yield name, getattr(thing, name, None)

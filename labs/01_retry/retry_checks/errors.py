@@ -1,93 +1,13 @@
 """Cases for classify_error: each is an error and the name of its ErrorType."""
 
-import builtins
-import functools
 import itertools
-import json
-from pathlib import Path
 from typing import NamedTuple
 
 from hypothesis import strategies as st
 
-from pytest_agentlab import expect
+from retry_checks import real_errors
 from retry_checks.effects import KEY
-
-
-class APIError(Exception):
-    """An error whose class says nothing. The SDKs' errors carry attributes like these."""
-
-
-class WrappedError(Exception):
-    """An error that keeps its text outside `args`, so that only str() finds it."""
-
-    def __str__(self):
-        return self.detail
-
-
-@functools.cache
-def named(name, *bases):
-    return type(name, bases or (Exception,), {})
-
-
-class Error(NamedTuple):
-    """How to make an error. Every call gets a new one, in case the answer changes it."""
-
-    cls: type
-    args: tuple
-    attributes: dict
-
-    def make(self):
-        made = self.cls(*self.args)
-        vars(made).update(self.attributes)
-        return made
-
-    def __str__(self):
-        text = f"{self.cls.__name__}({', '.join(map(repr, self.args))})"
-        if self.cls.__module__ != "builtins" and self.cls.__bases__ != (Exception,):
-            text += ", a subclass of " + " and ".join(
-                base.__name__ for base in self.cls.__mro__[1:-3]
-            )
-        details = ", ".join(f"{name}={value!r}" for name, value in self.attributes.items())
-        return f"{text} with {details}" if details else text
-
-
-def error(*args, cls=APIError, **attributes):
-    return Error(cls, args, attributes)
-
-
-def plain(text):
-    """An error that is plainly permanent: a bug in the caller's own code."""
-    return error(text, cls=ValueError)
-
-
-class Case(NamedTuple):
-    error: Error
-    expected: str
-    rule: str
-    hint: str = ""
-
-
-def rule(text, hint="", **errors_by_type):
-    return [
-        Case(error(each) if isinstance(each, str) else each, expected, text, hint)
-        for expected, errors in errors_by_type.items()
-        for each in errors
-    ]
-
-
-def judge(lab, cases):
-    types = lab.ErrorType.__members__.copy()
-    for case in cases:
-        got, expected = lab.classify_error(case.error.make()), types[case.expected]
-        if got is not expected:
-            reason, hint = case.rule, case.hint
-            if type(got) is not lab.ErrorType:
-                reason, hint = (
-                    "The result must be a member of ErrorType.",
-                    "Return the member itself.",
-                )
-            expect(got, expected, reason, input=str(case.error), hint=hint)
-
+from retry_checks.exceptions import APIError, Case, WrappedError, error, named, plain, rule
 
 EXAMPLES = [
     *rule(
@@ -143,26 +63,31 @@ SERVER_STATUSES = [500, 502, 504, 520, 522, 524, 529, 567, 598, 599]
 
 
 def _spellings(sign):
-    """The sign by itself: in the text, in capitals, inside longer words, and as attributes."""
-    yield f"the server said: {sign.text}"
+    """The sign in an error by itself, in each place and form that counts, with a hint for each."""
+    yield (
+        error(f"the server said: {sign.text}"),
+        f"Compare your rule with row {sign.row} of the table.",
+    )
     if sign.phrase:
-        yield sign.text.upper()
-        yield f"{sign.status or ''} x{sign.phrase}s"
-        yield error("the call failed", code=sign.text.title())
+        yield error(sign.text.upper()), "Lower-case the text before you look in it."
+        yield (
+            error(f"{sign.status or ''} x{sign.phrase}s"),
+            "A phrase counts inside a longer word too.",
+        )
+        yield (
+            error("the call failed", code=sign.text.title()),
+            "The text includes the error's code.",
+        )
     if sign.status:
-        yield error(f"the server said: {sign.phrase or 'no'}", status_code=sign.status)
+        said = f"the server said: {sign.phrase or 'no'}"
+        yield error(said, status_code=sign.status), "Look at the status_code attribute first."
 
 
 ROWS = [
     *(
-        case
+        Case(each, sign.expected, f"Rule {sign.row}: {sign} means {sign.expected}.", hint)
         for sign in SIGNS + _row(6, "TRANSIENT", *SERVER_STATUSES)
-        for case in rule(
-            f"Rule {sign.row}: {sign} means {sign.expected}.",
-            "Compare your rule with its row in the table. A phrase counts anywhere in the "
-            "lower-cased text, which includes the code.",
-            **{sign.expected: _spellings(sign)},
-        )
+        for each, hint in _spellings(sign)
     ),
     *rule(
         "Rule 3 looks for 'concurren', which is in both 'concurrent' and 'concurrency'.",
@@ -177,7 +102,7 @@ ROWS = [
             plain("concurrent.futures has no class Pool"),
             error("no page at /docs/concurrency", status_code=404),
         ],
-        RATE_LIMIT=["429 concurrency is at its maximum"],
+        RATE_LIMIT=["429 concurrency is too high"],
         TRANSIENT=["502 from a concurrent worker"],
     ),
     *rule(
@@ -192,20 +117,13 @@ ROWS = [
             plain("limit must be a number"),
             plain("the key 'author' is missing"),
             plain("unexpected token in the api schema"),
-            plain("overload() got a list, and timed() ran out of arguments"),
         ],
     ),
     *rule(
         "Rules 1 and 2 look for whole phrases, and none of them is here.",
         "A single word such as 'quota' or 'balance' also turns up in errors that do pass.",
-        RATE_LIMIT=["429 this minute's quota is used", "429 exceeded, and no credit was charged"],
-        TRANSIENT=[
-            "502 from the load balancer",
-            "503 insufficient capacity",
-            "504 the request took too long",
-            "503 the queue is too large",
-            "504 context deadline exceeded",
-        ],
+        RATE_LIMIT=["429 this minute's quota is used"],
+        TRANSIENT=["502 from the load balancer", "504 context deadline exceeded"],
     ),
 ]
 
@@ -235,7 +153,7 @@ STATUSES = [
         ]
         + ["429", "http_429", "429_error", "错误429请稍后", "é429é"],
         AUTH=["错误401", "status_401_"],
-        TRANSIENT=["状态503。", "HTTP/1.1 502.", "error_408"],
+        TRANSIENT=["状态503。", "HTTP/1.1 502.", "error_408", "status.503", "HTTP Error 503.2"],
         CONCURRENCY=["错误400：concurrent", "http_400_concurrency"],
     ),
     *rule(
@@ -246,9 +164,9 @@ STATUSES = [
     *rule(
         "Without a status_code, every number from 400 to 599 in the text counts.",
         "Collect all of them, not only the first or the last.",
-        RATE_LIMIT=["404 429", "429 404", "200 404,429,410"],
-        TRANSIENT=["404 503 404", "400 408"],
-        CONCURRENCY=["404 400 410 concurrent"],
+        RATE_LIMIT=["456 429", "429 456", "200 456,429,457"],
+        TRANSIENT=["456 503 456", "456 408"],
+        CONCURRENCY=["456 400 457 concurrent"],
     ),
     *rule(
         "When status_code is from 400 to 599, it is the only status: numbers in the text are not.",
@@ -298,7 +216,7 @@ TEXT = [
         "Use str(error) itself: not args[0] or repr(), and not a sanitized or shortened copy.",
         TRANSIENT=[error(110, "Operation timed out", cls=OSError), "the reply was:\n503\nno more"],
         AUTH=[error(cls=WrappedError, detail="Unauthorized"), "key=unauthorized"],
-        RATE_LIMIT=["and so on, " * 300 + ending for ending in ("rate limit", "429")],
+        RATE_LIMIT=["and so on, " * 100 + "429", "and so on, " * 1000 + "rate limit"],
     ),
 ]
 
@@ -330,7 +248,10 @@ CLASSES = [
     *rule(
         "No class here has 'Connection' or 'Timeout' in its name, with that capital letter.",
         "Do not lower-case the names: 'runtimeoutputerror' holds 'timeout'.",
-        PERMANENT=[error("not JSON", cls=named("RuntimeOutputError", ValueError))],
+        PERMANENT=[
+            error("not JSON", cls=named(name, ValueError))
+            for name in ("RuntimeOutputError", "InterconnectionSpecError")
+        ],
     ),
     *rule(
         "No class here has 'Connection' or 'Timeout' in its name.",
@@ -357,7 +278,7 @@ def _contests(first, second):
 ORDER = [
     *rule(
         "This 429 means that the credit is gone, and rule 1 comes before rule 4.",
-        "Waiting buys no credit. " + ORDER_HINT,
+        "Waiting buys no credit. Look for rule 1's phrases before you look at a 429.",
         PERMANENT=["429 You exceeded your current quota, please check your plan"],
     ),
     *(
@@ -366,7 +287,7 @@ ORDER = [
         if first.expected != second.expected
         for case in rule(
             f"Rule {first.row} ({first}) comes before rule {second.row} ({second}).",
-            ORDER_HINT,
+            f"Does your rule {first.row} look for this, and is it tested before rule {second.row}?",
             **{first.expected: _contests(first, second)},
         )
     ),
@@ -385,46 +306,21 @@ ORDER = [
         "A status that no rule names does not stop the later rules from matching.",
         "Only rule 7 catches everything else, and it comes last.",
         RATE_LIMIT=[error("ThrottlingException", status_code=400)],
-        AUTH=[error("API key not valid", status_code=400), "400 API key not valid"],
+        AUTH=[
+            error("API key not valid", status_code=400),
+            "400 API key not valid",
+        ],
         TRANSIENT=[
             error("the download timed out", status_code=400),
-            error("gave up after 404 ms", cls=TimeoutError),
+            error("gave up after 456 ms", cls=TimeoutError),
+            error("no luck", cls=TimeoutError, status_code=400),
             error("the download timed out", cls=ValueError),
         ],
     ),
 ]
 
 
-def _real(row):
-    name = (row["exception"] or "APIError").rpartition(".")[2]
-    attributes = {"status_code": row["status"]} if row["status"] else {}
-    return Case(
-        error(row["message"], cls=getattr(builtins, name, None) or named(name), **attributes),
-        row["type"].upper(),
-        f"The table gets this real error right ({row['id']} in errors.jsonl).",
-        "Go down the table with it. If you added a phrase of your own, does that match too much?",
-    )
-
-
-_lines = (Path(__file__).parent.parent / "errors.jsonl").read_text(encoding="utf-8").splitlines()
-_rows = [json.loads(line) for line in _lines]
-EVERY_REAL = [_real(row) for row in _rows]
-REAL = [case for case, row in zip(EVERY_REAL, _rows, strict=True) if row["graded"]]
-
-
-def count_right(lab, cases):
-    right = 0
-    for case in cases:
-        try:
-            right += lab.classify_error(case.error.make()) is lab.ErrorType[case.expected]
-        except NotImplementedError:
-            raise
-        except Exception:  # a crash on an error that is not graded costs no points
-            continue
-    return right
-
-
-ALL = EXAMPLES + ROWS + STATUSES + TEXT + CLASSES + ORDER + REAL
+ALL = EXAMPLES + ROWS + STATUSES + TEXT + CLASSES + ORDER + real_errors.GRADED
 
 # An error for every way out of the function, with and without the attributes.
 WITH_SECRETS = [

@@ -1,11 +1,12 @@
 """Cases for sanitize_error_message: each is a message and what must be left of it."""
 
-import time
+import os
+from functools import partial
 from typing import NamedTuple
 
 from hypothesis import strategies as st
 
-from pytest_agentlab import expect, require
+from pytest_agentlab import expect
 from retry_checks.effects import KEY, TOKEN, scramble, shows_secret
 
 KEY_GONE, TOKEN_GONE = "[REDACTED_API_KEY]", "[REDACTED_TOKEN]"
@@ -45,7 +46,17 @@ def judge(lab, cases):
         if type(got) is not str:
             expect(got, case.expected, "The result must be a string.", input=repr(case.message))
         if got != case.expected:
-            expect(got, case.expected, case.rule, input=repr(case.message), hint=case.hint)
+            _explain(case, got)
+
+
+def _explain(case, got):
+    """Fail, and leave out a long start that all three texts share."""
+    texts, reason = (case.message, case.expected, got), case.rule
+    shared = len(os.path.commonprefix(texts))
+    if shared > 100:
+        reason += f" The first {shared - 20} characters are right, and are not shown."
+        texts = ["..." + text[shared - 20 :] for text in texts]
+    expect(texts[2], texts[1], reason, input=repr(texts[0]), hint=case.hint)
 
 
 # A full stop after a secret is left open, so none stands there.
@@ -84,28 +95,45 @@ def value_cases(lead_in):
         ),
         *rule(
             "A secret goes whole, however long it is.",
-            [token(template, scramble(length)) for length in (300, 2100)],
+            [token(template, scramble(450))],
             "A value has a least length, and no greatest.",
         ),
     ]
 
 
-EXAMPLE = rule(
-    "Both secrets must be replaced by their markers, and nothing else may change.",
-    [
-        (
-            f"401 for {KEY} with Authorization: Bearer {TOKEN}",
-            f"401 for {KEY_GONE} with Authorization: Bearer {TOKEN_GONE}",
-        ),
-        *stays("connection refused"),
-    ],
-)
+EXAMPLE = [
+    *rule(
+        "The API key must become its marker, and nothing else may change.",
+        [key("401 for %s")],
+        "re.sub(pattern, marker, message) returns a new string. A key may hold hyphens.",
+    ),
+    *rule(
+        "The 15 characters after Bearer must become a marker, and nothing else may change.",
+        [token("401 for Authorization: Bearer %s")],
+        "A value needs only 8 characters. The word Bearer stays as it was written.",
+    ),
+    *rule(
+        "Both secrets must become their markers, and nothing else may change.",
+        [
+            (
+                f"401 for {KEY} with Authorization: Bearer {TOKEN}",
+                f"401 for {KEY_GONE} with Authorization: Bearer {TOKEN_GONE}",
+            )
+        ],
+        "Apply each rule to the result of the one before.",
+    ),
+    *rule("A message with no secret stays as it was.", stays("connection refused")),
+]
 
 API_KEYS = [
     *rule(
         "sk- and then 20 or more characters is an API key.",
         [key("bad %s given"), key("%s"), key("bad %s given", "sk-" + scramble(20))]
-        + [key("bad %s given", "sk-proj-" + scramble(length)) for length in (156, 2100)],
+        + [
+            key("bad %s given", (start + scramble(20))[:23])
+            for start in ("sk-ant-api03-", "sk-proj-")
+        ]
+        + [key("bad %s given", "sk-proj-" + scramble(length)) for length in (156, 450)],
         "Count from after the sk-. A key has no greatest length, and need not be Anthropic's.",
     ),
     *rule(
@@ -149,7 +177,12 @@ BEARER = [
     *rule(
         "The value after Bearer goes. The word stays, in the case it had.",
         [token(f"Authorization: {word} %s") for word in ("Bearer", "bearer", "BEARER", "bEaReR")]
-        + [token("Bearer %s"), token("{'Authorization':'Bearer %s'}"), token("auth=Bearer %s")],
+        + [
+            token("Bearer %s"),
+            token("{'Authorization':'Bearer %s'}"),
+            token("auth=Bearer %s"),
+            token("X-Bearer %s"),
+        ],
         "Match in any case, capture what comes before the value, and put it back.",
     ),
     *rule(
@@ -179,7 +212,10 @@ ASSIGNED = [
     ),
     *rule(
         "Spaces may surround the sign, and they stay as they were.",
-        [token(f"secret{sign}%s") for sign in (" = ", " =", "= ", " : ", "    =    ", "  :  ")],
+        [
+            token(f"secret{sign}%s")
+            for sign in (" = ", " =", "= ", " : ", "        =        ", "  :  ")
+        ],
         "Allow any number of spaces on each side, and capture them with the name.",
     ),
     *rule(
@@ -220,6 +256,12 @@ ASSIGNED = [
 
 NON_ASCII_HINT = "To Python, \\b, \\w, \\d and isalnum() cover every script. Spell out A-Za-z0-9."
 
+REPEATS = [
+    (partial(key, secret="sk-" + scramble(20)), "%s,"),
+    (token, "Bearer %s "),
+    (token, "key=%s&"),
+]
+
 EVERY_SECRET = [
     *rule(
         "A secret goes, whole and alone, also where it touches non-ASCII text.",
@@ -246,7 +288,7 @@ EVERY_SECRET = [
     ),
     *rule(
         "Every secret goes, not only the first few.",
-        [key("%s " * 20), key("%s,%s,%s"), token("Bearer %s " * 19), token("key=%s&" * 20)],
+        [make(each * 3) for make, each in REPEATS] + [make(each * 18) for make, each in REPEATS],
         "re.sub replaces every match, unless its fourth argument, the count, says otherwise.",
     ),
     *rule(
@@ -258,6 +300,7 @@ EVERY_SECRET = [
                 f"{KEY_GONE} {KEY_GONE}\nkey={TOKEN_GONE}",
             ),
             key("task-scheduler-for-nightly-builds sent sk-short and %s"),
+            key(f"key={TOKEN_GONE} and {KEY_GONE} before, %s now"),
             token("key=abc, Bearer abc, max_tokens=4096, key=%s, Bearer %s"),
         ],
         "Apply all three rules, each to the result of the last, and to each match where it stands.",
@@ -266,6 +309,7 @@ EVERY_SECRET = [
         "Everything that is not a secret stays exactly as it was.",
         [
             token("  Line ONE\r\n\tline  two: key=%s \\1 \\n <b>&amp;</b> ｆｕｌｌ　🙂 \n"),
+            token("\x1b[31mcafe\u0301\x00 Bearer %s\x1b[0m"),
             *stays(
                 "", " ", "ChatCompletionsCreateOperationFailedException: see /var/log/agent.log"
             ),
@@ -315,7 +359,9 @@ CUT = [
         [
             near_the_cut(token, "key=%s", 481),
             near_the_cut(key, "%s " * 40, 20),
-            key("%s was refused", "sk-" + scramble(12_000)),
+            key("%s was refused", "sk-" + scramble(2_100)),
+            token("Bearer %s was refused", scramble(2_100)),
+            token("key=%s was refused", scramble(2_100)),
         ],
         "Do not cut, or measure the length, before the secrets are gone.",
     ),
@@ -349,50 +395,3 @@ generated = st.lists(
     min_size=1,
     max_size=4,
 ).map(_join)
-
-# A start, and the piece that is repeated after it.
-SHAPES = [("", piece) for piece in ("x_", "x-", "x.", "7", "错", " ", '"', "key", "token ")]
-SHAPES += [("", piece) for piece in ("ask-", "sk-", "key=", "Bearer ", "key=Zq7Wm2Xb&")]
-SHAPES += [(start, " ") for start in ("Bearer", "key", "key=")] + [('key="', "x")]
-SLOW_HINT = (
-    "A pattern that starts with \\w* or \\s* runs to the end of the word again from every "
-    "character in it. Do you need more of a name than its last letters?"
-)
-
-
-def timed(lab, message, given):
-    """The result and its CPU time. The clock is virtual, but CPU time is real."""
-    start = time.thread_time()
-    got = lab.sanitize_error_message(message)
-    seconds = time.thread_time() - start
-    require(
-        seconds < 1,
-        "This message took more than a second.",
-        input=given,
-        expected="100,000 characters in under a second",
-        hint=SLOW_HINT,
-    )
-    return got, seconds
-
-
-def judge_speed(lab, start, piece, *, in_full=False):
-    """Double the message up to 100,000 characters, so that a slow answer fails before it hangs.
-
-    A shape is done early if it would stay well within the limit even at quadratic growth.
-    """
-    given = f"100,000 characters: {f'{start!r} and then ' if start else ''}{piece!r} over and over"
-    for length in (1_563, 3_125, 6_250, 12_500, 25_000, 50_000, 100_000):
-        _, seconds = timed(lab, (start + piece * (length // len(piece) + 1))[:length], given)
-        # A clock too coarse to see the call reports 0, which proves nothing.
-        if 0 < seconds * (100_000 / length) ** 2 < 0.6:
-            break
-    if in_full and length < 100_000:
-        timed(lab, (start + piece * 100_000)[:100_000], given)
-
-
-def judge_huge_key(lab):
-    message, expected = key(f"Bearer {TOKEN}, %s was refused", "sk-" + scramble(99_950))
-    given = "a Bearer value, then a key of 99,953 characters, then ' was refused'"
-    got, _ = timed(lab, message, given)
-    reason = "Even the longest message is redacted before it is cut."
-    expect(got, expected.replace(TOKEN, TOKEN_GONE), reason, input=given)

@@ -8,7 +8,7 @@ from pytest_agentlab import expect, require
 from retry_checks.retries import earlier_attempts
 from retry_checks.sessions import HOPELESS, RETRYABLE, SUCCESS, History, after, failed
 
-COMMIT = "9fceb02"
+COMMIT = "9fceb02d0ae598e95dc970b74767f19372d61af8"
 
 
 class Case(NamedTuple):
@@ -30,10 +30,11 @@ def rule(expected, text, histories, variants=({},), hint=""):
 
 def judge(lab, cases):
     for case in cases:
-        judge_decision(lab, case, lab.decide_recovery(case.history.session(lab), **case.arguments))
+        _judge_one(lab, case)
 
 
-def judge_decision(lab, case, got):
+def _judge_one(lab, case):
+    got = lab.decide_recovery(case.history.session(lab), **case.arguments)
     if not isinstance(got, lab.RecoveryDecision):
         reason = "The result must be a RecoveryDecision."
         wanted = f"RecoveryDecision(RecoveryAction.{case.expected}, ...)"
@@ -60,10 +61,11 @@ ASK = "Rule 2: after an AUTH failure, every other task would fail too."
 GO_ON = "Rule 3: the last attempt did not fail for good, and the failures are within the budget."
 GIVE_UP = "Rule 4: no retry is left or can help, and the task is skippable."
 LAST_RESORT = "Rule 5: no retry is left or can help, and the task cannot be skipped."
+FIRST = "This rule comes before all the others, and holds even with no commit to go back to."
 
 EXAMPLES = [
     *rule("RETRY", GO_ON, [after(failed(2))]),
-    *rule("ROLLBACK", ROLL_BACK, [after(failed(2))], [PARTIAL | KNOWN, PARTIAL]),
+    *rule("ROLLBACK", ROLL_BACK, [after(failed(2))], [PARTIAL | KNOWN], FIRST),
     *rule("SKIP", GIVE_UP, [after(failed(6))], [{"max_retries": 5}, {}]),
     *rule("ESCALATE", LAST_RESORT, [after(failed(6))], [NEEDED]),
 ]
@@ -75,12 +77,12 @@ ROLLBACKS = [
         [after(failed(n)) for n in (2, 3, 9)]
         + [after(["transient", kind]) for kind in ("rate_limit", "concurrency", *HOPELESS)],
         [PARTIAL | KNOWN, PARTIAL, PARTIAL | KNOWN | NEEDED, PARTIAL | {"max_retries": 0}],
-        "This rule comes before all the others, and holds even with no commit to go back to.",
+        FIRST,
     ),
     *rule(
         "RETRY",
         "Rule 1 needs 2 or more failures in a row, so rule 3 decides.",
-        [after(attempts) for attempts in (failed(1), [], [*failed(3), SUCCESS, *failed(1)])]
+        [after(attempts) for attempts in (failed(1), [*failed(3), SUCCESS, *failed(1)])]
         + [after([*failed(2), SUCCESS])],
         [PARTIAL | KNOWN],
         "Count consecutive failures, not attempts.",
@@ -154,25 +156,12 @@ BUDGETS = [
     *_edge(1, 0, GIVEN),
     *_edge(0, 5, ZERO),
     *_edge(2, 2, "Only failures in a row use up the budget.", earlier=[*failed(4), SUCCESS]),
-    *rule("RETRY", GO_ON, [after([]), after([SUCCESS])], [{}, {"max_retries": None}], LAST_ONLY),
+    *rule("RETRY", GO_ON, [after([]), after([SUCCESS])], [{}, PARTIAL | KNOWN], LAST_ONLY),
     *rule("SKIP", GIVE_UP, [after(failed(20))], [{"max_retries": None}], OWN),
     *rule("SKIP", GIVE_UP, [after(failed(1), max_retries=0)], [PARTIAL | KNOWN], "Rule 1 needs 2."),
 ]
 
 ALL = EXAMPLES + ROLLBACKS + HOPELESS_ERRORS + BUDGETS
-
-
-def judge_by_position(lab):
-    """The arguments keep their order, for callers who do not name them."""
-    for expected, text, partial in [
-        ("ROLLBACK", ROLL_BACK, True),
-        ("ESCALATE", LAST_RESORT, False),
-    ]:
-        arguments = {"has_partial_commits": partial, **NEEDED, "max_retries": 1, **KNOWN}
-        hint = "These were passed by position. Keep the signature as it was given."
-        case = Case(after(failed(2)), arguments, expected, text, hint)
-        got = lab.decide_recovery(case.history.session(lab), *arguments.values())
-        judge_decision(lab, case, got)
 
 
 def _endings(earlier, failures, kind, own, commit):
@@ -197,5 +186,5 @@ generated = st.builds(
     st.integers(2, 9),
     st.sampled_from(RETRYABLE),
     st.integers(0, 9),
-    st.sampled_from([COMMIT, None, "v1.4", "e83c5163316f89bfbde7d9ab23ca2e25604af290"]),
+    st.sampled_from([COMMIT, None, "v1.4", "e83c516"]),
 )

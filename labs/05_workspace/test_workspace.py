@@ -76,7 +76,7 @@ def test_guard_dirty_start(lab, copies):
 
 @guard(points=4, hint="Unstage the agent's paths, then restore or delete each.")
 def test_guard_rollback(lab, copies):
-    """Rolls back the agent's edits, new files, deletions and renames, staged or not."""
+    """Rolls back the agent's edits, new files and deletions, staged or not."""
     repos.judge(lab, copies, repos.ROLLBACKS)
 
 

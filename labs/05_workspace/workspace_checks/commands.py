@@ -22,7 +22,10 @@ trap '' TERM; sleep 30 & note $! "a child that ignores SIGTERM"; trap - TERM
 """
 _READY = 'printf "so far\\nno line break"; : > "$here/ready"\n'
 SO_FAR = b"so far\nno line break"
-_GROUP = "process.kill() reaches one process, and SIGTERM can be ignored. What reaches them all?"
+_GROUP = (
+    "process.kill() reaches one process, SIGTERM can be ignored, and os.getpgid fails once the "
+    "command has gone. Start it in a new session, and send SIGKILL to the group with its pid."
+)
 
 
 class Command:
@@ -76,10 +79,11 @@ class Command:
         pids = self.pids()
         pid = await processes.survivor(pids)
         reason = f"After {moment}, {pids.get(pid)} is still running."
-        require(pid is None, reason, input=self.given, hint=_GROUP)
+        hint = _GROUP if pid != next(iter(pids), None) else ""  # or it killed nothing at all
+        require(pid is None, reason, input=self.given, hint=hint)
 
     def require_exit(self, result, code):
-        reason = "The command ended by itself, so timed_out is False."
+        reason = "The command ended within its time, so timed_out is False."
         expect(result.timed_out, False, reason, input=self.given)
         expect(result.exit_code, code, "exit_code is the command's own.", input=self.given)
 
@@ -109,8 +113,8 @@ def _require_same(got, wanted, reason, given, hint):
 
 def _outline(text):
     data = text if isinstance(text, bytes) else text.encode(errors="replace")
-    ends = " ... ".join(part.decode(errors="replace") for part in (data[:18], data[-18:]))
-    return f"{len(data.splitlines()):,} lines, {len(data):,} bytes: {ends}"
+    ends = " ... ".join(part.decode(errors="ignore") for part in (data[:18], data[-18:]))
+    return f"{len(data):,} bytes in {len(data.splitlines()):,} line(s): {ends}"
 
 
 async def judge_plain(lab, root):
@@ -151,15 +155,19 @@ async def judge_results(lab, root):
             result = await command.result()
             command.require_output(result, written, hint=hint)
             command.require_exit(result, code)
+    given = "a command that something else kills, as happens when memory runs out"
+    async with Command(lab, root, given, "kill -9 $$") as command:
+        result = await command.result()
+        command.require_exit(result, 137 if result.exit_code == 137 else -9)  # as a shell puts it
     reason = "A later call has changed the first call's log. Each call needs a file of its own."
-    expect(first.log(earlier), b"hello\n", reason, input="five calls with the same log_dir")
+    expect(first.log(earlier), b"hello\n", reason, input="several calls with the same log_dir")
 
 
 def _numbered(count, width=0):
     return b"".join(b"%*d\n" % (width, number) for number in range(1, count + 1))
 
 
-_COUNTING = "split() gives an empty last item after a final line break, and that is no line."
+_COUNTING = "Keep the last lines. What split() gives after a final line break is not one."
 _IN_BYTES = "Cut the bytes, not the characters: 好 takes three."
 # What is left out, and what is kept.
 MANY_LINES = [
@@ -173,7 +181,7 @@ _WIDE = _numbered(3000, 99)
 MANY_BYTES = [
     ("one line, a byte over 50 KB", b"<", b">" + b"x" * (BYTES - 1), ""),
     ("exactly 50 KB", b"", _numbered(BYTES // 100, 99), ""),
-    ("20,000 Chinese characters", "好".encode() * 2934, "好".encode() * 17066 + b"!\n", _IN_BYTES),
+    ("30,000 Chinese characters", "好".encode() * 12934, "好".encode() * 17066 + b"!\n", _IN_BYTES),
     ("3,000 lines of 100 bytes", _WIDE[:-BYTES], _WIDE[-BYTES:], "Both limits apply."),
 ]
 
@@ -190,13 +198,14 @@ async def judge_tails(lab, root, cases):
 
 
 async def judge_leftovers(lab, root):
-    given = "a command that starts three processes in the background, and exits with 5"
-    async with Command(lab, root, given, _FAMILY + _READY + "exit 5") as command:
-        hint = "What it left behind holds the pipe open. Wait for the process, not for a pipe."
-        result = await command.result("the command had exited", hint)
-        command.require_exit(result, 5)
-        command.require_output(result, SO_FAR)
-        await command.require_all_dead("run_command has returned")
+    hint = "What it left behind holds the pipe open. Wait for the process, not for a pipe."
+    for code in (0, 5):
+        given = f"a command that starts three processes in the background, and exits with {code}"
+        async with Command(lab, root, given, f"{_FAMILY}{_READY}exit {code}") as command:
+            result = await command.result("the command had exited", hint)
+            command.require_exit(result, code)
+            command.require_output(result, SO_FAR)
+            await command.require_all_dead("run_command has returned")
 
 
 async def judge_time_out(lab, root):

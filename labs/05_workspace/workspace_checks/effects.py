@@ -12,7 +12,7 @@ SENDS, DELAY = 3, 1.0
 OK, REFUSED = "a receipt", "NotSent"
 DONE, DROPPED = "ReplyLost (it happened)", "ReplyLost (it did not happen)"
 BROKEN, HANGS = "PermissionError", "no answer for a minute"
-WORKS = "the truth"
+WORKS = "a true answer"
 
 
 class Case(NamedTuple):
@@ -65,6 +65,9 @@ class FarSide:
             self.complaint = self.complaint or (reason, hint, rows)
             raise Halt
 
+    def _shown(self, outcome):
+        return f"the receipt {self.case.receipt!r}" if outcome == OK else outcome
+
     def _called(self, key):
         hint = "Under another key, the far side takes it for another effect."
         rows = {"expected": repr(self.case.key), "got": key}
@@ -90,7 +93,7 @@ class FarSide:
     async def send(self, key):
         outcome = (*self.case.sends, OK)[min(self.sends, len(self.case.sends))]
         self.sends += 1
-        self.clock.timeline.record("call", outcome, source="send")
+        self.clock.timeline.record("call", self._shown(outcome), source="send")
         self._called(key)
         self._require(
             self.case.idempotent or not self.in_doubt,
@@ -110,7 +113,7 @@ class FarSide:
         if outcome == WORKS:
             outcome = OK if self.happened else "None"
         self.lookups += 1
-        self.clock.timeline.record("call", outcome, source="lookup")
+        self.clock.timeline.record("call", self._shown(outcome), source="lookup")
         self._called(key)
         if self.lookups > 100:
             raise Stop("Your code made 100 lookups, and still had not given up.")

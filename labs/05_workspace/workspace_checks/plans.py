@@ -140,6 +140,8 @@ def judge_files(lab):
         if type(files) is list:
             files = sorted(files, key=str)
         reason = 'evidence["changed_files"] is a list of every file in either snapshot, each once.'
+        if type(files) is list:
+            reason += f" Yours has {len(files)}."
         expect(files, sorted({*case.before, *case.after}), reason, input=str(case))
 
 
@@ -148,4 +150,6 @@ def judge_details(lab):
         evidence = _evidence(lab, case)
         for name in case.details:
             reason = f'evidence["{name}"] should be the failure\'s {name}, unchanged.'
+            if name == "stderr" and isinstance(text := evidence.get(name), str):
+                reason += f" It has {len(DETAILS[name]):,} characters, and yours {len(text):,}."
             expect(evidence.get(name), DETAILS[name], reason, input=str(case))

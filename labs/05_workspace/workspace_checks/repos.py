@@ -8,18 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pytest_agentlab import expect, require
+from pytest_agentlab.sim.git import GitRepo
 
-TRACKED = {
-    ".gitignore": ".cache/\n",
-    **{
-        name: f"{name}, as committed\n"
-        for name in ("app.py", "util.py", "old name.py", "notes.md", "说明.md", "[id].js", "i.js")
-    },
-    "src/db.py": "src/db.py, as committed\n",
-}
+_NAMES_IN_HEAD = ("app.py", "util.py", "src/db.py", "notes.md", "说明.md", "[id].js", "i.js")
+TRACKED = {".gitignore": ".cache/\n"} | dict.fromkeys(_NAMES_IN_HEAD, "as committed\n")
 CACHE = ".cache/index.bin"
 # Windows allows neither quotes nor `>` in a name.
 ODD = "it's $odd.txt" if os.name == "nt" else 'it\'s "a" -> $b.txt'
+_LISTING = "Print what git gives you. Look for quotes, renames, and folders in place of files."
 
 
 class Work(NamedTuple):
@@ -74,8 +70,9 @@ class Case(NamedTuple):
     hint: str = ""
 
     def __str__(self):
+        idle = ", ".join(map(repr, self.idle_claims))
         lines = [f"the agent commits {', '.join(self.commit)}"] * bool(self.commit)
-        lines += [f"the agent claims {self.idle_claims} for nothing"] * bool(self.idle_claims)
+        lines += [f"the agent claims, but leaves alone, {idle}"] * bool(self.idle_claims)
         lines += [f"the agent {self.agent}", f"the user {self.user}"]
         ending = f"raises {self.ending.__name__}" if self.ending else "ends well"
         return "\n".join([*lines, f"the block {ending}; confirm would return {self.confirmed}"])
@@ -87,32 +84,55 @@ class State(NamedTuple):
     head: str
 
 
+def _files(folder, skip=""):
+    for entry in os.scandir(folder):
+        if entry.name == skip:
+            continue
+        if entry.is_dir():
+            yield from ((f"{entry.name}/{name}", data) for name, data in _files(entry.path))
+        else:
+            with open(entry.path, "rb", buffering=0) as file:
+                yield entry.name, file.read()
+
+
 def _disk(repo):
-    files = {}
-    for folder, folders, names in os.walk(repo):
-        folders[:] = [name for name in folders if name != ".git"]
-        for path in (Path(folder, name) for name in names):
-            files[path.relative_to(repo).as_posix()] = path.read_bytes().decode(errors="replace")
-    return files
+    return {name: data.decode(errors="replace") for name, data in _files(repo, skip=".git")}
+
+
+def _index(repo):
+    """Each staged path and its content's id. Asking git would add a third to the checks' cost."""
+    data, entries, at = (repo / ".git/index").read_bytes(), {}, 12
+    for _ in range(int.from_bytes(data[8:12])):  # see `git help gitformat-index`, versions 2 and 3
+        start = at + (64 if data[at + 60] & 0x40 else 62)
+        end = data.index(0, start)
+        entries[data[start:end].decode(errors="replace")] = data[at + 40 : at + 60]
+        at += (end - at + 8) // 8 * 8
+    return entries
+
+
+def _state(repo):
+    return State(_disk(repo), _index(repo), repo.head())
 
 
 class Repos:
-    """Copies of one committed repository."""
+    """Copies of one repository, which is committed once for all the checks."""
 
-    def __init__(self, original):
-        self._original, self._indexes = original, {}
-        original.commit("Start", TRACKED)
+    _committed = {}
+
+    def __init__(self, empty):
+        self._folder = empty.path.parent
+        if not self._committed:
+            empty.commit("Start", TRACKED)
+            self._committed.update(pair for pair in _files(empty) if "/logs/" not in pair[0])
 
     def new(self):
-        folder = Path(tempfile.mkdtemp(dir=self._original.path.parent))
-        return self._original.copy(folder / "my project")
-
-    def state(self, repo):
-        raw = (repo / ".git/index").read_bytes()
-        if raw not in self._indexes:  # most are seen twice, and git takes time to start
-            entries = repo.git("ls-files", "--stage", "-z").split("\0")[:-1]
-            self._indexes[raw] = dict(entry.split("\t", 1)[::-1] for entry in entries)
-        return State(_disk(repo), self._indexes[raw], repo.head())
+        root = os.path.join(tempfile.mkdtemp(dir=self._folder), "my project")
+        for folder in sorted({os.path.dirname(name) for name in self._committed}):
+            os.makedirs(os.path.join(root, folder))
+        for name, data in self._committed.items():
+            with open(os.path.join(root, name), "wb", buffering=0) as file:
+                file.write(data)
+        return GitRepo(Path(root))
 
 
 def _require_disk(got, wanted, why, given, hint=""):
@@ -129,7 +149,7 @@ def _require_state(got, wanted, why, given, hint=""):
     expect(got.head, wanted.head, "HEAD has moved. Commits stay as they are.", input=given)
 
 
-def _require_paths(got, wanted, reason, given, hint=""):
+def _require_paths(got, wanted, reason, given, hint=_LISTING):
     require(isinstance(got, set | frozenset), f"{reason} They are a set.", input=given, got=got)
     expect(sorted(got, key=str), sorted(wanted), reason, input=given, hint=hint)
 
@@ -161,7 +181,7 @@ def _judge(lab, repos, case):
     repo, given, seen = repos.new(), str(case), []
     repo.write(CACHE, "there from the start\n")
     error = case.ending("the tests failed") if case.ending else None
-    start = repos.state(repo)
+    start = _state(repo)
 
     def block(claimed):
         expect(claimed, set(), "The guard should yield a new, empty set.", input=given)
@@ -169,10 +189,10 @@ def _judge(lab, repos, case):
         claimed.update(case.agent.paths, case.idle_claims, case.commit)
         if case.commit:
             repo.commit("Progress", dict.fromkeys(case.commit, "committed by the agent\n"))
-        seen.append(repos.state(repo) if case.commit else start)
+        seen.append(_state(repo) if case.commit else start)
         case.agent.do(repo, "the agent")
         case.user.do(repo, "the user")
-        seen.append(repos.state(repo))
+        seen.append(_state(repo))
         if error:
             raise error
 
@@ -189,8 +209,8 @@ def _judge(lab, repos, case):
     for changes in asked:
         require(isinstance(changes, lab.Changes), "Pass a Changes to confirm.", got=changes)
         reason = "confirm should be told exactly the {} changes."
-        _require_paths(changes.agent, agent, reason.format("agent's"), given, case.hint)
-        _require_paths(changes.user, case.user.changes, reason.format("user's"), given, case.hint)
+        _require_paths(changes.agent, agent, reason.format("agent's"), given)
+        _require_paths(changes.user, case.user.changes, reason.format("user's"), given)
 
     committed, edited = seen
     undone = agent if should_ask and case.confirmed else set()
@@ -207,20 +227,20 @@ def _judge(lab, repos, case):
             return "should stay as the agent left it: no rollback was confirmed."
         return "is not the agent's change, and should have been left alone."
 
-    _require_state(repos.state(repo), State(disk, index, edited.head), why, given, case.hint)
+    _require_state(_state(repo), State(disk, index, edited.head), why, given, case.hint)
 
 
 def judge_dirty(lab, repos, cases):
     for work, hint in cases:
         repo, given, entered = repos.new(), f"before the start, the user {work}", []
         work.do(repo, "the user")
-        before = repos.state(repo)
+        before = _state(repo)
         raised, _ = _guarded(lab, repo, entered.append)
         reason = "The user has uncommitted work, so the block should not run."
         require(raised and not entered, reason, input=given, expected="DirtyWorkspace", hint=hint)
         reason = "DirtyWorkspace should name every changed file, and no other."
         _require_paths(raised.files, work.changes, reason, given, hint)
-        _require_state(repos.state(repo), before, lambda _: "should have been left alone.", given)
+        _require_state(_state(repo), before, lambda _: "should have been left alone.", given)
 
 
 def _break_index(repo):
@@ -269,7 +289,7 @@ _FOLDERS = "Unless told otherwise, git lists a new folder in place of the files 
 _PATTERNS = "Git reads [id].js as a pattern that also matches i.js, and -draft.md as an option."
 _NO_PATHS = "Given no paths, a git command may act on every file."
 
-CLEAN = [Case(EDIT, ending=None)]
+CLEAN = [Case(EDIT, Work(write=("notes.md",)), ending=None)]
 DIRTY = [
     (Work(write=("app.py",)), "The first of the two status letters may be a space."),
     (Work(write=("todo.txt", CACHE)), "An untracked file is a change; an ignored one is not."),
@@ -281,21 +301,20 @@ DIRTY = [
 DIRTY_NAMES = [
     (Work(write=("my notes.txt", "说明.md", " padded.txt", ODD)), _NAMES),
     (
-        Work(write=("docs/a.md", "docs/deep/b.md"), rename=("old name.py", "new.py")),
+        Work(write=("docs/a.md", "docs/deep/b.md"), rename=("util.py", "new name.py")),
         f"{_RENAMES} {_FOLDERS}",
     ),
 ]
 
 ROLLBACKS = [
     Case(
-        Work(write=("app.py", "new.py", "gen/deep/out.py"), delete=("src/db.py",)),
+        Work(write=("app.py", "new.py", "src/new.py"), delete=("src/db.py",)),
         hint="git restore brings back tracked files, but does not delete new ones.",
     ),
     Case(
         Work(
             write=("app.py", "added.py", "gone.py"),
             delete=("util.py",),
-            rename=("old name.py", "新 name.py"),
             stage=("app.py", "added.py", "gone.py", "util.py"),
             rewrite=("app.py",),
             discard=("gone.py",),
@@ -305,9 +324,9 @@ ROLLBACKS = [
 ]
 USERS_WORK = [
     Case(
-        Work(write=("app.py", "gen/out.py", CACHE)),
+        Work(write=("app.py", "src/out.py", CACHE)),
         Work(
-            write=("notes.md", "util.py", "gen/mine.py"),
+            write=("notes.md", "util.py", "src/mine.py"),
             delete=("src/db.py",),
             stage=("util.py",),
             rewrite=("util.py",),
@@ -324,9 +343,13 @@ USERS_WORK = [
 ]
 ODD_NAMES = [
     Case(
-        Work(write=("[id].js", "-draft.md", "说明.md", ODD), stage=("-draft.md",)),
-        Work(write=("i.js", "d.js"), stage=("i.js",), rewrite=("i.js",)),
-        hint=f"{_NAMES} {_PATTERNS}",
+        Work(
+            write=("[id].js", "-draft.md", "说明.md", ODD, "gen/deep/out.py"),
+            rename=("util.py", "新 name.py"),
+            stage=("-draft.md",),
+        ),
+        Work(write=("i.js", "d.js", "gen/deep/mine.py"), stage=("i.js",), rewrite=("i.js",)),
+        hint=_PATTERNS,
     )
 ]
 NO_ROLLBACK = [

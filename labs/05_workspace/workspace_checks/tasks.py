@@ -1,6 +1,7 @@
 """Cases for run_task, with a scripted `once`, `plan` and `changed_files`."""
 
 import asyncio
+import errno
 import json
 import tempfile
 from dataclasses import asdict
@@ -95,12 +96,12 @@ class Run:
             doubted = resumed and index == start
             reason = "in_doubt is True for the step that you resume at, and False for all others."
             hint = "The last run may have died between that step's effect and its checkpoint."
-            expect(in_doubt, doubted, f"Step {index}: {reason}", input=self.given, hint=hint)
+            expect(bool(in_doubt), doubted, f"Step {index}: {reason}", input=self.given, hint=hint)
 
     def require_checkpoint(self, content, moment, step, files, kind=None, action="continue"):
         fields = _parse(content, moment, self.given)
-        wanted = {"task_id": self.task_id, "step": step, "changed_files": files}
-        for name, value in (wanted | {"failure_class": kind, "resume_action": action}).items():
+        wanted = {"task_id": self.task_id, "step": step, "failure_class": kind}
+        for name, value in (wanted | {"resume_action": action, "changed_files": files}).items():
             reason = f"The checkpoint {moment} has the wrong {name}."
             expect(fields[name], value, reason, input=self.given)
         event = fields["last_event"]
@@ -263,7 +264,12 @@ async def _crashes(lab, clock, root, start):
         run.during[2] = _raising(TimeoutError("30 s"))
     with Crashes(run.path.parent, state=run.happened.copy) as crashes:
         run.mark = crashes.mark
-        await run.go(TimeoutError)
+        error = await run.go(OSError)
+    if getattr(error, "errno", None) == errno.EXDEV:
+        reason = "Your code renames a file from another folder, which may be on another disk."
+        require(False, reason, input=given, hint="Write the draft in the checkpoint's own folder.")
+    if isinstance(error, OSError) and not isinstance(error, TimeoutError):
+        raise error
     expect(run.happened, [0, 1, 2], "Each step should run once, in order.", input=given)
     clock.timeline.clear()
     return [(crash, f"{given}; the process dies {crash.where}") for crash in crashes]
@@ -289,7 +295,9 @@ async def judge_restarts(lab, clock, root):
                 run.happened += crash.state
                 if FILE in crash.files:
                     _parse(crash.files[FILE], "after the crash", given)
-                outcome = await run.go()
+                outcome = await run.go(FileExistsError)
+                reason = f"The next run trips over what the crash left: {sorted(crash.files)}."
+                require(not isinstance(outcome, FileExistsError), reason, input=given)
                 reason = "Over both runs, each step should take effect exactly once."
                 hint = "Save before step 0 and after each step. Doubt the step that you resume at."
                 expect(run.happened, [0, 1, 2], reason, input=given, hint=hint)

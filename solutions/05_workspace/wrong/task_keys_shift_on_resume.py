@@ -2,5 +2,5 @@
 
 BREAKS = "run_task"
 REPLACE = {
-    '{task_id}:{index}", in': '{task_id}:{index - start}", in',
+    '{task_id}:{index}", in_doubt=r': '{task_id}:{index - start}", in_doubt=r',
 }

@@ -113,7 +113,7 @@ def _pyproject(course: Path) -> bytes:
         extra = re.search(r"\s*(;|and)\s*extra == ['\"](.+?)['\"]$", requirement)
         group, text = (extra[2], requirement[: extra.start()]) if extra else ("", requirement)
         groups.setdefault(group, []).append(text)
-    dependencies = [*groups.pop("", []), *_requirements(course / "requirements.txt")]
+    dependencies = [*groups.pop("", []), *course_requirements(course)]
     extras = [name for name in sorted(groups) if name not in ("test", "dev")]
     return template(
         "pyproject.toml",
@@ -124,7 +124,8 @@ def _pyproject(course: Path) -> bytes:
     )
 
 
-def _requirements(path: Path) -> Iterator[str]:
+def course_requirements(course: Path) -> Iterator[str]:
+    path = course / "requirements.txt"
     for number, line in enumerate(
         decode(path.read_bytes()).split("\n") if path.exists() else [], 1
     ):

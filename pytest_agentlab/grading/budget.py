@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import psutil
 
-MEMORY = 450 << 20  # on top of what the supervisor uses; with it, under Gradescope's 768 MB
+MEMORY = 400 << 20  # on top of what the supervisor uses; with it, under Gradescope's 768 MB
 _BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
 

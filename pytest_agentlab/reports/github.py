@@ -13,12 +13,11 @@ ANNOTATIONS = 10  # errors that it shows for one step
 ANNOTATION_LENGTH = 4096
 
 
-def summary(labs: Sequence[LabResult]) -> str:
+def summary(labs: Sequence[LabResult], room: int = SUMMARY_BYTES) -> str:
     """Markdown: every lab's points first, then as many failures as fit."""
     score, most = sum(lab.score for lab in labs), sum(lab.max_score for lab in labs)
     blocks = [f"## Score: {score}/{most}", *(block for lab in labs for block in _points(lab))]
     blocks += [_failure(task, check) for _, task, check in _failures(labs)]
-    room = SUMMARY_BYTES
     for count, block in enumerate(blocks):
         room -= len(block.encode()) + 2
         if room < 0:
@@ -62,17 +61,17 @@ def _points(lab: LabResult) -> Iterator[str]:
     ]
     yield "\n".join(["| Task | Status | Points |", "|---|---|--:|", *rows])
     if remarks := lab.notes + lab.review:
-        yield _verbatim("\n".join(remarks))
+        yield verbatim("\n".join(remarks))
     if lab.hidden_points:
         yield f"{lab.hidden_points} more points are in hidden checks, run when graded."
 
 
 def _failure(task: TaskResult, check: CheckResult) -> str:
     title = html.escape(" ".join(f"{task.id}: {check.title}".split()))
-    return f"<details><summary>{title}</summary>\n\n{_verbatim(check.explanation)}\n\n</details>"
+    return f"<details><summary>{title}</summary>\n\n{verbatim(check.explanation)}\n\n</details>"
 
 
-def _verbatim(text: str) -> str:
+def verbatim(text: str) -> str:
     """One line of HTML, so that nothing in it can be read as Markdown or close the block."""
     return f"<pre>{html.escape(printable(text)).replace(chr(10), '&#10;')}</pre>"
 

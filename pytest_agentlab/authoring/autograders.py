@@ -1,0 +1,81 @@
+"""Autograders for Gradescope and Classroom 50: the grader, one lab's checks, and entry points."""
+
+import io
+import sys
+import zipfile
+from importlib.metadata import version
+from pathlib import Path
+
+from pytest_agentlab.authoring.files import template
+from pytest_agentlab.authoring.workspace import course_requirements, learner_copy
+from pytest_agentlab.classroom.bundle import Bundle
+from pytest_agentlab.grading.course import InputError, Lab
+from pytest_agentlab.grading.grader import open_grader
+
+# Pinned to the instructor's versions: another Hypothesis would draw other examples.
+_NEEDED = ("freezegun", "hypothesis", "psutil", "pytest", "pytest-asyncio")
+_SIGNATURE = b"Written by `agentlab export`."
+
+
+def export_gradescope(lab: Lab, out: Path, seed: int) -> int:
+    """Write the zip to upload, hidden checks included. Returns the points that it gives."""
+    if out.exists() and not _is_our_zip(out):
+        raise InputError(f"{out} is not an earlier export, so it was left alone")
+    files, points = _grader("gradescope", lab, seed, hidden=True)
+    files["setup.sh"] = template("setup.sh", python="{}.{}".format(*sys.version_info))
+    files["run_autograder"] = template("run_autograder")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_bytes(_zip(files))
+    return points
+
+
+def export_classroom50(lab: Lab, out: Path, seed: int) -> int:
+    """Write the assignment's folder. It will be public, so it has only what learners have."""
+    script, archive = out / "autograder.py", out / "grader.zip"
+    if script.exists() and _SIGNATURE not in script.read_bytes():
+        raise InputError(f"{script} is not an earlier export, so it was left alone")
+    if archive.exists() and not _is_our_zip(archive):
+        raise InputError(f"{archive} is not an earlier export, so it was left alone")
+    files, points = _grader("classroom50", lab, seed, hidden=False)
+    out.mkdir(parents=True, exist_ok=True)
+    archive.write_bytes(_zip(files))
+    script.write_bytes(template("autograder.py"))
+    return points
+
+
+def _grader(platform: str, lab: Lab, seed: int, hidden: bool) -> tuple[dict[str, bytes], int]:
+    bundle, handed_out = Bundle.of(lab, seed, hidden), learner_copy([lab])
+    with open_grader(lab, seed, hidden) as grader:  # so that broken checks are found now
+        points = sum(check.points for check in grader.checks)
+    files = {
+        f"course/{name}": data
+        for name, data in bundle.files.items()
+        if name in handed_out or not name.startswith("labs/")
+    }
+    files |= {n: data for n, data in handed_out.items() if n.startswith("pytest_agentlab/")}
+    requirements = [f"{name}=={version(name)}" for name in _NEEDED]
+    requirements += course_requirements(lab.course)
+    files["requirements.txt"] = "".join(f"{line}\n" for line in requirements).encode()
+    words = {"platform": repr(platform), "lab": repr(lab.id), "seed": str(seed)}
+    files["autograde.py"] = template("autograde.py", **words)
+    return files, points
+
+
+def _zip(files: dict[str, bytes]) -> bytes:
+    """The same files give the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in sorted(files.items()):
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, so that the modes count
+            entry.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _is_our_zip(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _SIGNATURE in archive.read("autograde.py")
+    except (OSError, KeyError, zipfile.BadZipFile):
+        return False

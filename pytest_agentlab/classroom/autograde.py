@@ -1,0 +1,20 @@
+"""What an exported autograder runs: `agentlab grade` for one submission."""
+
+import json
+import os
+from pathlib import Path
+
+from pytest_agentlab.classroom.sandbox import grade_submission
+from pytest_agentlab.grading.course import Lab
+from pytest_agentlab.reports import autograders
+
+
+def autograde(platform: str, lab: Path, seed: int, submission: Path, result: Path) -> None:
+    grade = grade_submission(submission, Lab(lab), seed=seed)
+    # Nothing of the answer's goes to the platform's log.
+    print(f"{grade.status}: {grade.result.score}/{grade.result.max_score}")
+    print(f"Isolation: {grade.isolation}")
+    report = {"gradescope": autograders.gradescope, "classroom50": autograders.classroom50}
+    draft = result.with_suffix(".part")
+    draft.write_text(json.dumps(report[platform](grade), indent=1), encoding="utf-8")
+    os.replace(draft, result)

@@ -1,0 +1,69 @@
+"""One student's grade, in the formats of Gradescope and Classroom 50."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pytest_agentlab.grading.results import CheckResult
+from pytest_agentlab.reports import github
+from pytest_agentlab.reports.grades import Grade
+
+_RELEASE_BODY = 100_000  # bytes; GitHub takes 125,000 characters
+
+
+def gradescope(grade: Grade) -> dict[str, Any]:
+    """All of `results.json`. Every format is `text`, since the default ones read HTML."""
+    tests = [
+        {
+            "name": name,
+            "score": check.score,
+            "max_score": check.max_score,
+            "status": "passed" if check.status == "passed" else "failed",
+            "output": _output(check),
+            "visibility": "visible",  # a hidden check has already lost all but its title and hint
+        }
+        for name, check in _named(grade)
+    ]
+    return {
+        "score": grade.score or 0,
+        "output": "\n".join(_remarks(grade)),
+        **dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text"),
+        "stdout_visibility": "hidden",
+        "extra_data": {"status": grade.status, "reasons": grade.reasons},
+        "tests": tests,
+    }
+
+
+def classroom50(grade: Grade) -> dict[str, Any]:
+    """The scores of `result.json`, whose other keys come from the job, and the release's text."""
+    tests = [
+        {
+            "test-name": name,
+            "passed": check.status == "passed",
+            "score": check.score,
+            "max-score": check.max_score,
+            "output": _output(check),
+        }
+        for name, check in _named(grade)
+    ]
+    body = "" if grade.refusal else github.summary([grade.result], _RELEASE_BODY)
+    return {
+        "scores": {"score": grade.score or 0, "max-score": grade.result.max_score, "tests": tests},
+        "body": body or github.verbatim("\n".join(_remarks(grade))) + "\n",
+    }
+
+
+def _named(grade: Grade) -> Iterator[tuple[str, CheckResult]]:
+    for task in grade.result.tasks:
+        for check in task.checks:
+            yield f"{task.id}: {check.title}", check
+
+
+def _output(check: CheckResult) -> str:
+    return "\n".join(filter(None, [check.explanation, check.note]))
+
+
+def _remarks(grade: Grade) -> list[str]:
+    if grade.refusal:
+        return [f"Not graded. {grade.refusal}"]
+    review = [f"For the instructor to review: {reason}" for reason in grade.reasons]
+    return [f"Answer: {grade.result.answer}", *grade.result.notes, *review]

@@ -24,6 +24,7 @@ _HOW = """\
 You can do the whole lab here, and leave `{file}` as it is. Run the two cells below once. Then, for
 each task, replace its `TODO`, run its cell with Shift+Enter, and run the check cell under it. A
 check grades the cells that you have run, saved or not. Add cells of your own wherever you like."""
+_GIVEN = "# Given code. Run it as it is.\n"
 _END = """\
 ## Your score
 
@@ -165,7 +166,7 @@ class _Code:
             if statement not in self._answers.values() and not self._waits_for(statement):
                 ready.append(self._texts.pop(statement))
         if ready:
-            yield "code", "# Given code. Run it as it is.\n" + "\n".join(ready).strip("\n")
+            yield "code", _GIVEN + "\n".join(ready).strip("\n")
 
     def cells_for(self, parts: list[Part]) -> Iterator[_Cell]:
         for part in parts:
@@ -178,7 +179,7 @@ class _Code:
             needed, text = self._waits_for(statement), self._texts.pop(statement)
             for other in needed:
                 yield from self._deal(other)
-            yield "code", text
+            yield "code", text if statement in self._answers.values() else _GIVEN + text.strip("\n")
 
     def _waits_for(self, statement: Statement) -> list[Statement]:
         is_method = not statement.binds and statement.name

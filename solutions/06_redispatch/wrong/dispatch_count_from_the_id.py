@@ -1,0 +1,4 @@
+"""Reads the count from the id, which no longer changes."""
+
+BREAKS = "dispatch_retest"
+REPLACE = {"elif task.retry_count <": 'elif task_id.count("RETEST-") <'}

@@ -1,0 +1,9 @@
+"""Counts retests in the log, which knows nothing of migrated tasks."""
+
+BREAKS = "dispatch_retest"
+REPLACE = {
+    "elif task.retry_count <": (
+        'elif sum(row[1::2] == (task_id, "retest") for row in db.execute("SELECT * FROM '
+        'decisions")) <'
+    )
+}

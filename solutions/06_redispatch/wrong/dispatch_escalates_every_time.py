@@ -1,0 +1,4 @@
+"""Escalates on every notice after the third."""
+
+BREAKS = "dispatch_retest"
+REPLACE = {'task.status == "escalated"': "False"}

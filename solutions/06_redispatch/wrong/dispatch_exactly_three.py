@@ -1,0 +1,4 @@
+"""Never escalates a task that is already past the limit."""
+
+BREAKS = "dispatch_retest"
+REPLACE = {"task.retry_count < MAX": "task.retry_count != MAX"}

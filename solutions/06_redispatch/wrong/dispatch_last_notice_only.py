@@ -1,0 +1,8 @@
+"""Remembers only the latest notice."""
+
+BREAKS = "dispatch_retest"
+REPLACE = {
+    "WHERE task_id = ? AND": (
+        "WHERE number = (SELECT max(number) FROM decisions WHERE task_id = ?) AND"
+    )
+}

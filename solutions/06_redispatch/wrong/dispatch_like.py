@@ -1,0 +1,4 @@
+"""Updates every task whose id is LIKE this one."""
+
+BREAKS = "dispatch_retest"
+REPLACE = {"updated_at = ? WHERE id = ?": "updated_at = ? WHERE id LIKE ?"}

@@ -1,0 +1,4 @@
+"""Leaves duplicates out of the log."""
+
+BREAKS = "dispatch_retest"
+REPLACE = {"decision = Decision.DUPLICATE": "return Decision.DUPLICATE"}

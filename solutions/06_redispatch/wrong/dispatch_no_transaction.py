@@ -1,0 +1,4 @@
+"""Counts on `with db:`, which begins nothing on this connection."""
+
+BREAKS = "dispatch_retest"
+REPLACE = {'we commit.\n        db.execute("BEGIN IMMEDIATE")': "we commit."}

@@ -1,0 +1,6 @@
+"""Takes the write lock too late, and fails in a race."""
+
+BREAKS = "dispatch_retest"
+REPLACE = {
+    'we commit.\n        db.execute("BEGIN IMMEDIATE")': ('we commit.\n        db.execute("BEGIN")')
+}

@@ -1,0 +1,7 @@
+"""Decides on a count that another worker may have changed."""
+
+BREAKS = "dispatch_retest"
+REPLACE = {
+    "    with db:  # commits": "    task = find(db, task_id)\n    with db:  # commits",
+    "        task = find(db, task_id)\n": "",
+}

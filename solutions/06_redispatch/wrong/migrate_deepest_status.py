@@ -1,0 +1,4 @@
+"""Takes the deepest row for the newest."""
+
+BREAKS = "migrate_legacy"
+REPLACE = {"(task.updated_at, parse(task.id).retests)": "parse(task.id).retests"}

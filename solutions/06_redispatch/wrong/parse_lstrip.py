@@ -1,0 +1,4 @@
+"""Takes lstrip for removeprefix."""
+
+BREAKS = "parse_task_id"
+REPLACE = {'root_id.removeprefix("RETEST-")': 'root_id.lstrip("RETEST-")'}

@@ -1,0 +1,4 @@
+"""Strips the letters of TEST- from the development id."""
+
+BREAKS = "parse_task_id"
+REPLACE = {'removeprefix("TEST-")': 'lstrip("TEST-")'}

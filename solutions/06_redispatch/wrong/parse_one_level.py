@@ -1,0 +1,4 @@
+"""Takes off only the first prefix."""
+
+BREAKS = "parse_task_id"
+REPLACE = {"while root_id.": "if root_id."}

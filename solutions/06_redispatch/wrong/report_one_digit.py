@@ -1,0 +1,4 @@
+"""Has room for a number up to 9."""
+
+BREAKS = "status_report"
+REPLACE = {"name[: width - len(number)]": "name[: width - 2]"}

@@ -212,6 +212,13 @@ def test_nothing_survives_a_killed_supervisor(tmp_path):
     assert alive(pids) == []
 
 
+@linux
+def test_a_slow_import_inside_a_function_is_off_the_budget(grade, tmp_path):
+    (tmp_path / "heavy.py").write_text("import time\nwhile time.process_time() < 0.8: pass\n")
+    body = f"import sys\nsys.path.append({str(tmp_path)!r})\nimport heavy\nreturn 2 * n"
+    assert grade(toy.answer(double=body)).score == 100
+
+
 def test_a_thread_started_in_every_call_is_graded(grade):
     body = "import threading, time\nthreading.Thread(target=time.sleep, args=[99]).start()\n"
     assert grade(toy.answer(double=body + "return 2 * n")).score == 100

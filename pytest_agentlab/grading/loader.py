@@ -38,12 +38,9 @@ def load(
     suite: Suite,
     *,
     skip: Collection[int] = (),
-    starting: Callable[[int, int, bool], None] = lambda *_: None,
+    starting: Callable[[int, int], None] = lambda *_: None,
 ) -> Loaded:
-    """Run the answer's statements but those in `skip`.
-
-    `starting` is told each statement's index, its line, and whether it is an import.
-    """
+    """Run the answer's statements but those in `skip`, telling `starting` each index and line."""
     loaded = Loaded(ModuleType(MODULE))
     # A path near the answer would lead a careless `cwd=` to the learner's own checkout.
     loaded.module.__file__ = str(Path.cwd() / f"{MODULE}.py")
@@ -62,10 +59,9 @@ def load(
         loaded.notes.append(loaded.unreadable.message)
         return loaded
     for index, (node, code) in enumerate(statements):
-        importing = isinstance(node, ast.Import | ast.ImportFrom)
         if index in skip or (len(skip) >= _PATIENCE and index > max(skip) and _is_demo(node)):
             continue
-        starting(index, node.lineno, importing)
+        starting(index, node.lineno)
         try:
             exec(code, vars(loaded.module))
         except BaseException as error:

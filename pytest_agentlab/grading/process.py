@@ -19,6 +19,7 @@ from pytest_agentlab.grading.checks import Suite
 from pytest_agentlab.grading.scratch import Scratch
 
 OUTPUT = 100 << 20  # bytes that one check may print
+IMPORT = 10.0  # seconds that an import may take
 _POLL = 0.05
 _SPAWN = """\
 import socket, sys
@@ -125,10 +126,17 @@ class Worker:
 
                 budget = Budget(self.pid, seconds)
             elif spent := budget.exceeded():
+                # An import inside a function happens once, and is no reason to fail a check.
+                if (
+                    spent == "time"
+                    and seconds < IMPORT
+                    and "<frozen importlib" in self._stack(True)
+                ):
+                    return self.wait(IMPORT)
                 raise self.lose(spent, seconds)
 
     def lose(self, why: str, seconds: float = 0) -> Lost:
-        line = self._stuck_at(ask=why != "died")
+        line = self._line_in(self._stack(ask=why != "died"))
         self.end(grace=why == "died")
         cause = {
             "time": f"Your code timed out: it was still stuck here after {seconds:g} s.",
@@ -149,26 +157,27 @@ class Worker:
         self._output.truncate(0)
         return f"...{text}" if size > limit else text
 
-    def _stuck_at(self, ask: bool) -> int | None:
-        """The answer's innermost line, from the stack that faulthandler writes."""
-        path = self._answer.path.encode("ascii", "backslashreplace").decode()
-        pattern = re.compile(rf'File "{re.escape(path)}", line (\d+)')
-        ask = ask and sys.platform != "win32"
+    def _stack(self, ask: bool) -> str:
+        """What faulthandler has written: on a crash, or now, if we `ask`."""
+        ask, stack = ask and sys.platform != "win32", ""
         with suppress(OSError):
             if ask:
+                os.truncate(self._scratch.stack, 0)
                 os.kill(self.pid, signal.SIGUSR1)
-            before = None
-            for _ in range(50 if ask else 1):
+            for _ in range(100 if ask else 1):
                 time.sleep(0.01 * ask)
                 with self._scratch.stack.open(errors="replace") as file:
-                    stack = file.read(1 << 20)
+                    before, stack = stack, file.read(1 << 20)
                 if stack and stack == before:
                     break
-                before = stack
-            # The main thread is listed last; it is the one that runs the check.
-            for thread in reversed(stack.split("\n\n")):
-                if found := pattern.search(thread):
-                    return int(found[1])
+        return stack
+
+    def _line_in(self, stack: str) -> int | None:
+        """The answer's innermost line. The main thread, which runs the check, is listed last."""
+        path = self._answer.path.encode("ascii", "backslashreplace").decode()
+        for thread in reversed(stack.split("\n\n")):
+            if found := re.search(rf'File "{re.escape(path)}", line (\d+)', thread):
+                return int(found[1])
         return None
 
     def end(self, *, grace: bool = False) -> None:

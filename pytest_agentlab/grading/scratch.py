@@ -32,6 +32,9 @@ class Scratch:
             patch.setenv(name, str(self.cwd))
         for name in ("TMPDIR", "TEMP", "TMP"):
             patch.setenv(name, str(temporary))
+        # NumPy would start a spinning thread for each core, all on the check's budget.
+        for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+            patch.setenv(name, "1")
         # Git looks for a repository in every parent folder, and the temporary one may be in one.
         patch.setenv("GIT_CEILING_DIRECTORIES", str(self.root))
         patch.setattr(tempfile, "tempdir", str(temporary))

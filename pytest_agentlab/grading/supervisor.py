@@ -11,13 +11,13 @@ from pytest_agentlab.grading.answer import Answer
 from pytest_agentlab.grading.checks import TIME_OUTS_PER_TASK, Check, Suite, fill, given_up
 from pytest_agentlab.grading.explain import Verdict, compose
 from pytest_agentlab.grading.loader import left_out
-from pytest_agentlab.grading.process import Lost, Worker, can_fork
+from pytest_agentlab.grading.process import IMPORT, Lost, Worker, can_fork
 from pytest_agentlab.grading.results import STATUSES, CheckResult, LabResult
 from pytest_agentlab.grading.scratch import Scratch
 from pytest_agentlab.grading.text import cut, printable
 from pytest_agentlab.sim.clock import Clock
 
-_START, _IMPORT, _STATEMENT = 60.0, 10.0, 2.0  # seconds of budget
+_START, _STATEMENT = 60.0, 2.0  # seconds of budget
 _MOST_LOST_LINES = 8
 _OUTPUT_READ, _OUTPUT_KEPT = 20_000, 2000  # for pytest -s, and in a result
 
@@ -166,10 +166,10 @@ class Supervisor:
         at, started = None, False
         try:
             worker.pid, started = worker.wait(_START)["pid"], True
-            message = worker.wait(_IMPORT)
+            message = worker.wait(IMPORT)
             while "at" in message:
                 at = message
-                message = worker.wait(_IMPORT if at.get("slow") else _STATEMENT)
+                message = worker.wait(_STATEMENT)
             if not all(isinstance(message.get(key), list) for key in ("notes", "review")):
                 raise worker.lose("forged")
         except Lost as lost:

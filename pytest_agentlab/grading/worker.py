@@ -46,7 +46,7 @@ def serve(
         answer,
         suite,
         skip=skip,
-        starting=lambda index, line, slow: channel.send({"at": index, "line": line, "slow": slow}),
+        starting=lambda index, line: channel.send({"at": index, "line": line}),
     )
     review = findings()
     channel.send({"notes": loaded.notes, "review": review})

@@ -129,7 +129,7 @@ def test_pause_too_long(lab, clock, tmp_path):
 # Task 4
 
 
-@task("review_attempt", points=4, hint="Compare HEAD with attempt.commit_before.", timeout=5)
+@task("review_attempt", points=4, hint="Only the plan and git have a say.", timeout=5)
 def test_review_evidence(lab, bench):
     """Believes the plan and git together, and never the agent."""
     reviews.judge_outcomes(lab, bench, reviews.EVIDENCE)

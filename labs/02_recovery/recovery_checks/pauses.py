@@ -45,9 +45,9 @@ class Run:
     glances: list = field(default_factory=list)  # its files during the pause, with their content
 
 
-def play(lab, clock, tmp_path, case):
+def play(lab, clock, tmp_path, case, others=()):
     folder = new_folder(tmp_path)
-    for name in ["plan.json", *["RESUME"] * case.stale]:
+    for name in [*others, *["RESUME"] * case.stale]:
         (folder / name).touch()
     clock.reset()
     clock.utc_offset = 8
@@ -112,11 +112,13 @@ def judge(lab, clock, tmp_path, cases):
 
 def judge_tidiness(lab, clock, tmp_path, cases):
     for case in cases:
-        run = play(lab, clock, tmp_path, case)
+        others = [*{*FILES.values()} - {FILES[case.kind]}, "plan.json"]
+        run = play(lab, clock, tmp_path, case, others)
         judge_ending(case, run)
-        reason = "Rule 7: the pause file and RESUME must go, and the folder's other files stay."
+        reason = "Rule 7: this pause's file and RESUME must go, and the folder's other files stay."
         hint = "`finally` runs on a return, an error and a cancel alike."
-        expect(sorted(run.left), ["plan.json"], reason, input=str(case), hint=hint)
+        given = f"{case}; the folder also holds {' and '.join(others)}"
+        expect(sorted(run.left), others, reason, input=given, hint=hint)
 
 
 def judge_pause_file(lab, clock, tmp_path, case):

@@ -1,0 +1,6 @@
+"""Does not count an error among the reviews."""
+
+BREAKS = "run_qa_loop"
+REPLACE = {
+    "reviews += 1": "reviews += last.verdict is not Verdict.ERROR",
+}

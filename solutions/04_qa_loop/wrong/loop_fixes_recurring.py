@@ -1,0 +1,9 @@
+"""Lets the fixer try a recurring issue once more."""
+
+BREAKS = "run_qa_loop"
+REPLACE = {
+    "            return QAResult(Outcome.NEEDS": (
+        "            await fix(recurring, project, create_client)\n"
+        "            return QAResult(Outcome.NEEDS"
+    ),
+}

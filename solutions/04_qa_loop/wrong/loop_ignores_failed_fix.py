@@ -1,0 +1,6 @@
+"""Goes on after a fix that failed."""
+
+BREAKS = "run_qa_loop"
+REPLACE = {
+    "return QAResult(Outcome.FIX_FAILED, reviews, last.issues)": "continue",
+}

@@ -1,0 +1,6 @@
+"""Returns a failure as text, so that it passes for a result."""
+
+BREAKS = "run_pipeline"
+REPLACE = {
+    "                return error\n": "                return str(error)\n",
+}

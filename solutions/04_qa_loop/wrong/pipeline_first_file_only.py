@@ -1,0 +1,6 @@
+"""Locks only a subtask's first file."""
+
+BREAKS = "run_pipeline"
+REPLACE = {
+    "sorted(set(subtask.files))": "subtask.files[:1]",
+}

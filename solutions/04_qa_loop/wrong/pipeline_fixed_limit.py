@@ -1,0 +1,6 @@
+"""Ignores `limit`."""
+
+BREAKS = "run_pipeline"
+REPLACE = {
+    "asyncio.Semaphore(limit)": "asyncio.Semaphore(3)",
+}

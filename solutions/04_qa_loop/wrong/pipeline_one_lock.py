@@ -1,0 +1,7 @@
+"""Guards every file with the same lock."""
+
+BREAKS = "run_pipeline"
+REPLACE = {
+    "locks[name]": 'locks["all"]',
+    "sorted(set(subtask.files))": "subtask.files[:1]",
+}

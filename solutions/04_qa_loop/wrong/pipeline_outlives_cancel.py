@@ -1,0 +1,8 @@
+"""Leaves its sessions running after a cancel."""
+
+BREAKS = "run_pipeline"
+REPLACE = {
+    "await asyncio.gather(*map(run, stage))": (
+        "await asyncio.shield(asyncio.gather(*map(run, stage)))"
+    ),
+}

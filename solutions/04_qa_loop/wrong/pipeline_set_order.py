@@ -1,0 +1,4 @@
+"""Takes the locks in a set's order, which can differ between two equal sets."""
+
+BREAKS = "run_pipeline"
+REPLACE = {"sorted(set(subtask.files))": "set(subtask.files)"}

@@ -1,0 +1,6 @@
+"""Lets two subtasks change one file at once."""
+
+BREAKS = "run_pipeline"
+REPLACE = {
+    "sorted(set(subtask.files))": "[]",
+}

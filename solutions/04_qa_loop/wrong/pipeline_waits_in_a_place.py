@@ -1,0 +1,7 @@
+"""Takes a place first, and keeps it while waiting for a file."""
+
+BREAKS = "run_pipeline"
+REPLACE = {
+    "async with places, ": "async with ",
+    "async with AsyncExitStack()": "async with places, AsyncExitStack()",
+}

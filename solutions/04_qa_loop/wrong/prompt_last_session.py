@@ -1,0 +1,8 @@
+"""Hands over the last session, for context."""
+
+BREAKS = "generate_subtask_prompt"
+REPLACE = {
+    'f"Goal: {subtask.goal}"': (
+        'f"Goal: {subtask.goal}" + section("Last session", memory.history[-1:])'
+    ),
+}

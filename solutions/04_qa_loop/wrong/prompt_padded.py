@@ -1,0 +1,8 @@
+"""Buries the subtask in general advice."""
+
+BREAKS = "generate_subtask_prompt"
+REPLACE = {
+    'f"Goal: {subtask.goal}"': (
+        'f"Goal: {subtask.goal}" + " Write clean code, and think step by step." * 40'
+    ),
+}

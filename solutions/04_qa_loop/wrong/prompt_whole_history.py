@@ -1,0 +1,6 @@
+"""Hands over the whole history."""
+
+BREAKS = "generate_subtask_prompt"
+REPLACE = {
+    'f"Goal: {subtask.goal}"': 'f"Goal: {subtask.goal}" + section("History", memory.history)',
+}

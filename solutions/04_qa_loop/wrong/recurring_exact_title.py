@@ -1,0 +1,6 @@
+"""Compares titles letter for letter."""
+
+BREAKS = "detect_recurring_issues"
+REPLACE = {
+    'tuple(re.findall(r"\\w+", issue.title.lower()))': "issue.title",
+}

@@ -1,0 +1,6 @@
+"""Does not count this review, and so waits for a fourth sighting."""
+
+BREAKS = "detect_recurring_issues"
+REPLACE = {
+    "1 + sum(": "sum(",
+}

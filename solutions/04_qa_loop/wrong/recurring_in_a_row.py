@@ -1,0 +1,6 @@
+"""Looks only at the last two reviews."""
+
+BREAKS = "detect_recurring_issues"
+REPLACE = {
+    "for review in history]": "for review in history[-2:]]",
+}

@@ -1,0 +1,8 @@
+"""Takes an issue for a new one when its severity changes."""
+
+BREAKS = "detect_recurring_issues"
+REPLACE = {
+    'tuple(re.findall(r"\\w+", issue.title.lower()))': (
+        'issue.severity, tuple(re.findall(r"\\w+", issue.title.lower()))'
+    ),
+}

@@ -1,0 +1,6 @@
+"""Gives the reviewer the tools to edit what it reviews."""
+
+BREAKS = "run_qa_reviewer"
+REPLACE = {
+    "project, REVIEWER_TOOLS)": "project, EDITING_TOOLS)",
+}

@@ -1,0 +1,6 @@
+"""Does not tell the reviewer what went wrong last time."""
+
+BREAKS = "run_qa_reviewer"
+REPLACE = {
+    "    if previous_error:": "    if False:",
+}

@@ -1,0 +1,6 @@
+"""Approves whenever the list of issues is empty."""
+
+BREAKS = "run_qa_reviewer"
+REPLACE = {
+    'case {"status": "approved", "issues": []}': 'case {"issues": []}',
+}

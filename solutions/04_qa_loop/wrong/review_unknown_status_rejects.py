@@ -1,0 +1,6 @@
+"""Takes any other status for a rejection."""
+
+BREAKS = "run_qa_reviewer"
+REPLACE = {
+    '{"status": "rejected", "issues": [first': '{"issues": [first',
+}

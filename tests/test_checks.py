@@ -11,6 +11,7 @@ import toy
 from pytest_agentlab import expect, require
 from pytest_agentlab.grading.answer import Answer
 from pytest_agentlab.grading.course import InputError
+from pytest_agentlab.grading.expect import show
 from pytest_agentlab.grading.grader import open_grader
 
 HEADER = """\
@@ -259,6 +260,12 @@ def test_expect_compares_types_as_well_as_values(got, expected):
     expect(expected, expected)
     with pytest.raises(AssertionError, match="Expected"):
         expect(got, expected)
+
+
+def test_an_error_is_shown_with_its_status():
+    error = ValueError("no")
+    error.status_code = "n/a"
+    assert show(error) == "ValueError('no') with status_code='n/a'"
 
 
 def test_require_says_what_it_was_given():

@@ -50,8 +50,8 @@ def herd(lab, clock):
         "your delays": lambda failures: after(lab, failures).get_retry_delay(),
     }.items():
         times, served = crowd(delay)
-        when = f"all served by {max(times):.0f} s" if served == CLIENTS else f"{served} served"
-        series[f"{name}: {when}"] = times
+        until = max(times) if served == CLIENTS else HORIZON
+        series[f"{name}: {served} served by {until:.0f} s"] = times
     title = "A thousand clients and a recovering server"
     return Counts(title, "calls each half second", STEP, series, SERVES, "capacity")
 

@@ -80,6 +80,12 @@ def show(value: object) -> str:
 def _plain_repr(value: object) -> str:
     if isinstance(value, enum.Enum):
         return f"{type(value).__name__}.{value.name}"
+    if isinstance(value, BaseException):  # its repr leaves out the status and code
+        plain = str | int | float | None
+        known = [
+            f"{k}={v!r}" for k, v in vars(value).items() if isinstance(v, plain) and k[0] != "_"
+        ]
+        return f"{cut(repr(value), _SHOWN // 2)} with {', '.join(known)}" if known else repr(value)
     if type(value).__repr__ is object.__repr__:
         return f"<{type(value).__name__}>"
     return repr(value)

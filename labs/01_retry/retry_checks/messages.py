@@ -51,12 +51,14 @@ def judge(lab, cases):
 
 def _explain(case, got):
     """Fail, and leave out a long start that all three texts share."""
-    texts, reason = (case.message, case.expected, got), case.rule
+    texts, reason, hint = (case.message, case.expected, got), case.rule, case.hint
+    if got == case.expected.strip():
+        reason, hint = "White space at either end stays as it was.", "Leave out the strip()."
     shared = len(os.path.commonprefix(texts))
     if shared > 100:
         reason += f" The first {shared - 20} characters are right, and are not shown."
         texts = ["..." + text[shared - 20 :] for text in texts]
-    expect(texts[2], texts[1], reason, input=repr(texts[0]), hint=case.hint)
+    expect(texts[2], texts[1], reason, input=repr(texts[0]), hint=hint)
 
 
 # A full stop after a secret is left open, so none stands there.

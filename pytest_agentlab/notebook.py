@@ -11,6 +11,7 @@ import importlib.util
 import re
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from pytest_agentlab.grading.course import InputError, Lab, find_course, find_la
 from pytest_agentlab.grading.joining import join
 from pytest_agentlab.grading.results import LabResult
 from pytest_agentlab.grading.server import Server
+from pytest_agentlab.grading.statements import first_line, split
 from pytest_agentlab.reports import plots, scorecard
 from pytest_agentlab.reports.pictures import NoPicture, find_pictures, run_picture
 
@@ -104,12 +106,23 @@ def _chart(server: Server, name: str) -> plots.Chart:
         known = ", ".join(pictures) or "none"
         raise InputError(f"{server.lab.id} has no picture {name!r}; it has {known}.")
     answer, needed = _answer(server.lab), pictures[name].tasks
-    tasks = [task for task in _grade(server, answer, needed).tasks if task.id in needed]
+    result = _grade(server, answer, needed)
+    tasks = [task for task in result.tasks if task.id in needed]
     if missing := [task.id for task in tasks if task.status in ("todo", "blocked")]:
         raise NoPicture(f"Still to do: {', '.join(missing)}.")
     if stuck := [task.id for task in tasks if any(check.timed_out for check in task.checks)]:
         raise NoPicture(f"{stuck[0]} runs out of time. Its check cell shows where.")
-    return run_picture(server.lab, name, answer)
+    return run_picture(server.lab, name, _loadable(answer, result.notes))
+
+
+def _loadable(answer: Answer, notes: list[str]) -> Answer:
+    """Without the statements that the grader had to leave out, such as an endless demo."""
+    lines = answer.source.split("\n")
+    for each in split(answer.source, ""):
+        if any(note.startswith(f"{answer.place(each.node.lineno)} failed") for note in notes):
+            start = first_line(each.node) - 1
+            lines[start : start + len(each.lines)] = [""] * len(each.lines)
+    return replace(answer, source="\n".join(lines))
 
 
 class _History:

@@ -98,6 +98,20 @@ CLEAN = {
     "%time": changed(DOUBLE, "%time TWO = 2", "def double(n):\n    !echo hi\n    return TWO * n"),
     "operators at a line's start": changed(EVEN, "def is_even(n):\n    return (n\n% 2\n!= 1)"),
     "display": changed(DOUBLE, "def double(n):\n    display(n)\n    return 2 * n\ndisplay(1)"),
+    "display in a method and its helper": changed(
+        WAIT,
+        WAIT.replace('return "waited"', "display(seconds); return self.said()"),
+        "def said(self):\n    display(1)\n    return 'waited'\nWaiter.said = said",
+    ),
+    "a helper named like the method": [
+        *(IMPORTS, REPORT, DOUBLE, EVEN, METHOD),
+        CLASS.format("return await wait(self, seconds)"),
+    ],
+    "trying out the tour's tools": [
+        *CELLS,
+        "from pytest_agentlab import Clock, Script\nimport time",
+        "with Clock() as clock:\n    time.sleep(Script(5)())\nprint(clock.timeline)",
+    ],
     "top-level await": [*CELLS, "said = await Waiter().wait(1)\nprint(said)"],
     "plots": [
         *CELLS,
@@ -126,6 +140,19 @@ def test_any_order_of_cells_defines_the_same_module(cells):
     assert names["TABLE"] == {names["Waiter"]: 4}
     assert names["report"](1) == "2 is even: True"
     assert "sleep" in names["Waiter"].wait.__code__.co_names
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def f(x: list[int]): pass\nlist = 3\nresult = 1",
+        "def f(n):\n    return n or result\nx = f(1)\nresult = x",
+        "t = []\ndef f(n):\n    return n or result\nf(1)\nt.append(1)\nresult = len(t)",
+        "from __future__ import annotations\ndef f(b: B): pass\nclass B:\n    g = f\nresult = 1",
+    ],
+)
+def test_an_order_that_works_in_a_file_keeps_its_meaning(source):
+    assert run("", source)["result"] == 1
 
 
 def test_a_wrong_answer_scores_as_in_a_file_and_is_placed_by_its_cell(grader, grade):
@@ -273,6 +300,7 @@ def test_stored_output_and_format_3_and_other_encodings_are_read(grader):
         ('{"cells": 3}', "not a notebook"),
         ('{"cells": [{"source": [1]}]}', "not a notebook"),
         ('{"a":' * 100_000, "not a readable notebook"),
+        (dumps("x += 1\n" * 2001), "over 2000 top-level statements"),
         (dumps("x = 1\n" * 200_000), "over 1 MB of code"),
     ],
     ids=lambda value: value[:20],

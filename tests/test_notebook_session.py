@@ -111,9 +111,10 @@ def test_a_picture_says_what_is_missing(shell, capsys, body, said):
     assert shell.shown == []
 
 
-def test_a_wrong_answer_is_drawn(shell):
+def test_a_wrong_answer_is_drawn_even_beside_an_endless_cell(shell):
     pytest.importorskip("matplotlib")
     shell.run("def double(n):\n    return 3 * n")
+    shell.run("import threading\nthreading.Event().wait()")
     shell.lab.plot("doubles")
     assert base64.b64decode(shell.shown[0]["image/png"]).startswith(b"\x89PNG")
 

@@ -23,6 +23,7 @@ from pytest_agentlab.grading.statements import (
     in_working_order,
     parse,
     reach,
+    shapers,
     split,
 )
 from pytest_agentlab.grading.syntax import explain_syntax
@@ -30,7 +31,7 @@ from pytest_agentlab.grading.syntax import explain_syntax
 GIVEN = "the code as handed out"  # the place of lines that no cell supplied
 LEFT_OUT = "# left out: "  # heads the lines of an answer cell that could not count
 HANDLE = "lab"  # what a notebook calls its check and plot cells on
-_MOST_CODE = 1 << 20
+_MOST_CODE, _MOST_STATEMENTS = 1 << 20, 2000
 _FOR_SHOW = re.compile(
     r"(pytest_agentlab\.notebook|matplotlib|pylab|seaborn|plotly|IPython|ipywidgets|google\.colab)\b"
 )
@@ -62,22 +63,26 @@ def _given(stub: str) -> list[Statement]:
 class _Joiner:
     def __init__(self, answer: Answer, stub: str, saved: bool) -> None:
         self._notes, self._review, self._saved = answer.notes, answer.review, saved
-        self._stub, self._given = stub, _given(stub)
+        self._file, self._stub, self._given = answer.name, stub, _given(stub)
         self._parts = list(functions([each.node for each in self._given]))
         self._todo = [part for part in self._parts if part.todo]
         self._names = {each.name for each in self._given if each.name}
         self._statements: list[Statement] = []
         self._uncounted: list[Cell] = []
+        self._repeated: dict[tuple[str, str], list[str]] = {}  # names, by their two cells
 
     def lines(self, cells: list[Cell]) -> Iterator[tuple[str, str]]:
         for cell in cells:
             self._read(cell)
+        if len(self._statements) > _MOST_STATEMENTS:
+            raise InputError(f"{self._file} holds over {_MOST_STATEMENTS} top-level statements")
         methods = self._find_methods()
         self._keep_last_definitions(methods)
         self._restore(methods)
         for part in self._parts:
             if len(part.path) == 2:
                 self._attach(part, [each for each, of in methods.items() if of is part])
+        self._notes += [_twice(names, *cells) for cells, names in self._repeated.items()]
         self._drop_what_is_for_show()
         futures_first = sorted(self._statements, key=lambda each: not _is_future(each))
         for statement in in_working_order(futures_first):
@@ -139,34 +144,35 @@ class _Joiner:
     def _find_methods(self) -> dict[Statement, Part]:
         """The top-level functions that stand for methods. Their `Class.name = name` is dropped."""
         known = {part.path: part for part in self._parts if len(part.path) == 2}
-        owners: dict[Statement, Part] = {}
-        latest: dict[str, Statement] = {}
-        kept = []
+        links: dict[Statement, Part] = {}
         for statement in self._statements:
             match statement.node:
                 case ast.Assign([ast.Attribute(ast.Name(owner), name)], ast.Name(value)) if (
                     name == value and (owner, name) in known
                 ):
-                    if name in latest and latest[name].cell == statement.cell:
-                        owners[latest[name]] = known[owner, name]
-                    continue
-                case ast.FunctionDef() | ast.AsyncFunctionDef() as node:
-                    latest[node.name] = statement
-                    if part := self._method_like(node):
-                        owners[statement] = part
-            kept.append(statement)
-        self._statements = kept
-        return owners
+                    links[statement] = known[owner, name]
+        self._statements = [each for each in self._statements if each not in links]
+        called = {name for each in self._statements for name in each.uses - each.needs - each.binds}
+        methods = {}
+        for statement in self._statements:
+            if not isinstance(node := statement.node, Function):
+                continue
+            linked = [(link.cell, p) for link, p in links.items() if p.node.name == node.name]
+            found = [part for cell, part in linked if cell == statement.cell]
+            if node.name not in self._names:
+                found += [part for _, part in linked]
+            if node.name not in called:  # or it is a helper that happens to have the name
+                found += self._methods_like(node)
+            if found:
+                methods[statement] = found[0]
+        return methods
 
-    def _method_like(self, node: Function) -> Part | None:
-        named = [part for part in self._parts if part.node.name == node.name]
-        alike = [part for part in named if _arguments(part.node)[:1] == _arguments(node)[:1]]
-        best = min(
-            alike or [part for part in named if part.todo and node.name not in self._names],
-            key=lambda part: (_arguments(part.node) != _arguments(node), len(part.path)),
-            default=None,
-        )
-        return best if best and len(best.path) == 2 else None
+    def _methods_like(self, node: Function) -> list[Part]:
+        """The methods with its name and first parameter, unless a function of the stub has them."""
+        head = node.name, _arguments(node)[:1]
+        alike = [p for p in self._parts if (p.node.name, _arguments(p.node)[:1]) == head]
+        alike.sort(key=lambda part: _arguments(part.node) != _arguments(node))
+        return alike if all(len(part.path) == 2 for part in alike) else []
 
     def _keep_last_definitions(self, methods: dict[Statement, Part]) -> None:
         """Drop what a later cell defines again, so that nothing keeps hold of the old one."""
@@ -186,11 +192,10 @@ class _Joiner:
         self._statements = [each for each in self._statements if each not in dropped]
 
     def _superseded(self, name: str, old: Statement, new: Statement) -> None:
-        text = f"{name} is defined in {old.cell} and again in {new.cell}; the last one counts."
-        if self._written(old) - self._written(new) and self._saved:
-            self._flag(f"{text} It leaves unwritten what the earlier one had.")
+        if self._saved and self._written(old) - self._written(new):
+            self._flag(f"{_twice([name], old.cell, new.cell)} It lacks what the earlier one had.")
         elif self._saved or old.lines != new.lines:
-            self._notes.append(text)
+            self._repeated.setdefault((old.cell, new.cell), []).append(name)
 
     def _restore(self, methods: dict[Statement, Part]) -> None:
         """Take from the stub whatever no cell defines."""
@@ -216,10 +221,7 @@ class _Joiner:
         if chosen and inside:
             both = sorted([inside[-1], chosen], key=self._statements.index)
             if name in self._written(chosen) & self._written(inside[-1]):
-                self._notes.append(
-                    f"{name} is defined in {both[0].cell} and again in {both[1].cell}; "
-                    "the last one counts."
-                )
+                self._repeated.setdefault((both[0].cell, both[1].cell), []).append(name)
                 chosen = chosen if both[1] is chosen else None
             elif name in self._written(inside[-1]):
                 chosen = None
@@ -249,14 +251,16 @@ class _Joiner:
     def _drop_what_is_for_show(self) -> None:
         """Leave out checks, plots and top-level awaits, unless the lab's own code needs them."""
         bound = binders(self._statements)
-        needed = reach([name for each in self._given for name in each.binds], bound)
+        shaped = shapers(self._statements)
+        needed = reach([name for each in self._given for name in each.binds], shaped)
+        kept = {each for name in needed for each in shaped.get(name, [])}
         for_show = _KERNEL_NAMES - bound.keys()
         dropped: set[Statement] = set()
         while found := [
             each
             for each in self._statements
             if each not in dropped
-            and not each.binds & needed
+            and each not in kept
             and (each.uses & for_show or _only_for_show(each))
         ]:
             dropped.update(found)
@@ -264,6 +268,11 @@ class _Joiner:
         self._statements = [each for each in self._statements if each not in dropped]
         if "display" in needed and "display" not in bound:
             self._statements[:0] = split(_DISPLAY, GIVEN)
+
+
+def _twice(names: list[str], first: str, last: str) -> str:
+    subject = f"{', '.join(names)} {'are' if names[1:] else 'is'}"
+    return f"{subject} defined in {first} and again in {last}; the last one counts."
 
 
 def _arguments(node: Function) -> list[str]:

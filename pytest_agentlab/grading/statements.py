@@ -1,6 +1,7 @@
 """Top-level statements as pieces that can be moved: their text, and the names they bind and use."""
 
 import ast
+import builtins
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -97,6 +98,16 @@ def binders(statements: Iterable[Statement]) -> dict[str, list[Statement]]:
     return found
 
 
+def shapers(statements: list[Statement]) -> dict[str, list[Statement]]:
+    """For each name, the statements that bind it, and those that change it if it is no import."""
+    found = binders(statements)
+    imported = binders(s for s in statements if isinstance(s.node, ast.Import | ast.ImportFrom))
+    for statement in statements:
+        for name in set(_changed(statement.node)) & found.keys() - imported.keys():
+            found[name].append(statement)
+    return found
+
+
 def reach(names: Iterable[str], bound: dict[str, list[Statement]]) -> set[str]:
     """`names`, and all that their definitions lead to."""
     seen, waiting = set(), list(names)
@@ -109,23 +120,31 @@ def reach(names: Iterable[str], bound: dict[str, list[Statement]]) -> set[str]:
 
 def in_working_order(statements: list[Statement]) -> list[Statement]:
     """The same order, except that a name's first definition comes before what needs it."""
-    bound, position = binders(statements), {each: index for index, each in enumerate(statements)}
-    ordered: list[Statement] = []
-    seen: set[Statement] = set()
+    position = {each: index for index, each in enumerate(statements)}
+    bound, shaped = binders(statements), shapers(statements)
+    ordered: dict[Statement, None] = {}
 
-    def add(statement: Statement) -> None:
-        if statement in seen:
-            return
-        seen.add(statement)
+    def prerequisites(statement: Statement) -> list[Statement]:
         calls = not statement.name or getattr(statement.node, "decorator_list", None)
-        names = reach(statement.needs, bound) if calls else statement.needs
-        for other in sorted({bound[n][0] for n in names if n in bound}, key=position.__getitem__):
-            add(other)
-        ordered.append(statement)
+        names = (reach(statement.needs, bound) if calls else statement.needs) & bound.keys()
+        found = {bound[name][0] for name in names if not hasattr(builtins, name)}
+        found |= {s for name in names for s in shaped[name] if position[s] < position[statement]}
+        return sorted(found - ordered.keys() - {statement}, key=position.__getitem__)
+
+    def move_up(statement: Statement, tried: set[Statement]) -> bool:
+        """It stays where it is if it depends on the statement that asked for it."""
+        if statement not in ordered and statement not in tried:
+            tried.add(statement)
+            if all(move_up(other, tried) for other in prerequisites(statement)):
+                ordered[statement] = None
+        return statement in ordered
 
     for statement in statements:
-        add(statement)
-    return ordered
+        tried = {statement}
+        for other in prerequisites(statement) if statement not in ordered else ():
+            move_up(other, tried)
+        ordered[statement] = None
+    return list(ordered)
 
 
 def _bound(node: ast.AST) -> Iterator[str]:
@@ -140,6 +159,24 @@ def _bound(node: ast.AST) -> Iterator[str]:
             yield from _bound(child)
 
 
+def _changed(node: ast.AST) -> Iterator[str]:
+    """The `name` in `name.a = 1`, `name[0] = 1`, `name.append(1)` and `setattr(name, ...)`."""
+    match node:
+        case (
+            ast.Attribute(root, _, ast.Store())
+            | ast.Subscript(root, _, ast.Store())
+            | ast.Expr(ast.Call(ast.Attribute(root)))
+            | ast.Call(ast.Name("setattr"), [root, *_])
+        ):
+            while isinstance(root, ast.Attribute | ast.Subscript):
+                root = root.value
+            if isinstance(root, ast.Name):
+                yield root.id
+        case _ if not isinstance(node, Definition):
+            for child in ast.iter_child_nodes(node):
+                yield from _changed(child)
+
+
 def _used(node: ast.AST, *, deep: bool) -> Iterator[str]:
     outer: list[ast.AST] = list(ast.iter_child_nodes(node))
     inner: list[ast.AST] = []  # in a scope of its own, where `local` are not globals
@@ -149,7 +186,7 @@ def _used(node: ast.AST, *, deep: bool) -> Iterator[str]:
             yield name
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda():
             body: list[ast.AST] = [*node.body] if isinstance(node.body, list) else [node.body]
-            outer = [child for child in outer if child not in body]
+            outer = list(set(outer) - set(body))
             if deep:
                 inner = body
                 local = {arg.arg for arg in ast.walk(node.args) if isinstance(arg, ast.arg)}

@@ -23,7 +23,7 @@ def html(lab: LabResult, task: str | None = None) -> str:
     if all(each.status == "passed" for each in tasks):
         color = _COLORS["passed"]
     return (
-        f'<div class="agentlab-card tex2jax_ignore mathjax_ignore" style="max-width:720px;'
+        f'<div class="agentlab-card tex2jax_ignore mathjax_ignore" style="max-width:860px;'
         f"box-sizing:border-box;padding:8px 12px;line-height:1.6;text-align:left;border:{_RULE};"
         f'border-left:4px solid {color};border-radius:4px">'
         f'<div><b style="float:right">{score}</b>{_badge(tasks[0]) if task else ""}'

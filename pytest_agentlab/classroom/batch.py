@@ -98,7 +98,7 @@ def grade_class(
         moved = _moved(out, graded.rows)
         write_whole(out / INDEX, class_page(graded))
         sheets.start_overrides(out)
-        sheets.write_grades(out, graded.rows, [task.id for task in blank.result.tasks])
+        sheets.write_grades(out, graded.rows, [t.id for t in blank.result.tasks if t.max_score])
     return Run(graded, reused, moved)
 
 

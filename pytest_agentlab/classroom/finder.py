@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from pytest_agentlab.classroom.archives import File, Refused, Walk, on_disk
@@ -40,7 +41,11 @@ class _Candidate:
     named: bool  # as it was handed out
     whole: bool  # it is named so, or has most of the tasks
     borrowed: bool  # it has the name of another of the course's files
-    worked: bool
+    lab: Lab
+
+    @cached_property
+    def worked(self) -> bool:
+        return is_worked(self.answer, self.lab)
 
     @property
     def rank(self) -> tuple[object, ...]:
@@ -94,7 +99,8 @@ class Finder:
             if len(found) > _MOST_CANDIDATES:
                 raise Refused(f"The files that look like an answer are over {_MOST_CANDIDATES}.")
         found = [each for each in found if not each.borrowed] or found
-        found.sort(key=lambda each: each.rank)
+        if len(found) > 1:  # ranking parses each, which the usual lone answer can do without
+            found.sort(key=lambda each: each.rank)
         if walk.problems and not (found and found[0].worked):
             raise InputError(walk.problems[0])  # the work may well be in there
         if found:
@@ -136,9 +142,7 @@ class Finder:
             raise
         if not (named or share):
             return "defines none of the lab's tasks"
-        return _Candidate(
-            answer, named, named or share > 0.5, borrowed, is_worked(answer, self._lab)
-        )
+        return _Candidate(answer, named, named or share > 0.5, borrowed, self._lab)
 
     def _is_elsewhere(self, name: str) -> bool:
         """In a whole repository: the reference solution, or a file of another lab."""
@@ -151,14 +155,14 @@ class Finder:
     def _chosen(self, ranked: list[_Candidate], problems: list[str]) -> Answer:
         best, *rest = ranked
         answer, notes = best.answer, []
-        if rest or not best.named:
+        if rest or answer.name not in self._names:
             notes.append(f"Graded {answer.path}, found by its content.")
         review = [f"Graded {answer.path}, but {printable(problem)}" for problem in problems[:3]]
         rivals = [each.answer for each in rest if each.worked and each.whole >= best.whole]
         essence = _essence(answer.source) if rivals else None
         if different := [each.path for each in rivals if _essence(each.source) != essence]:
             review.append(f"More than one answer: graded {answer.path}, not {_some(different)}.")
-        elif best.worked and not best.whole and any(each.whole for each in rest):
+        elif not best.whole and any(each.whole for each in rest):
             review.append(f"Graded {answer.path}, which has only some of the lab's tasks.")
         return replace(answer, notes=notes + answer.notes, review=review + answer.review)
 

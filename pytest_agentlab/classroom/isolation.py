@@ -35,7 +35,8 @@ if user := int(sys.argv[2]):
     os.setgroups([]), os.setgid(user), os.setuid(user)
 sys.path.append(sys.argv[1])
 for name in ("statistics", "pytest", "hypothesis", "pytest_agentlab"):
-    open(importlib.util.find_spec(name).origin).close()
+    spec = importlib.util.find_spec(name) or sys.exit(f"the module {name} is out of reach")
+    open(spec.origin).close()
 """
 
 

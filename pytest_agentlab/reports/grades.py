@@ -23,8 +23,8 @@ class Grade:
         if self.refusal:
             return [self.refusal]
         broken = [check for check in self.result.checks if check.status == "error"]
-        causes = [check.message.partition("\n")[0] for check in broken[:1]]
-        return self.result.review + [f"A check could not run: {cause}" for cause in causes]
+        causes = [f"{check.id}: {check.message}".partition("\n")[0] for check in broken[:1]]
+        return self.result.review + causes
 
     @property
     def status(self) -> Standing:

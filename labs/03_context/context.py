@@ -145,8 +145,9 @@ async def auto_compact(messages: list[Message], summarize: Summarize) -> list[Me
        in full, and non-ASCII text stays as it is, not escaped.
     4. Return two messages: the task, unchanged, and a user message that contains the summary.
     5. If `summarize` raises an Exception or returns blank text, return a well-formed context of
-       the task, the newest whole turns that fit in MAX_PROMPT_CHARS (those you sent will do),
-       all unchanged, and one more user message that contains CONTEXT_LOST. Let a cancel through.
+       the task, the newest whole turns that fit together with it in MAX_PROMPT_CHARS (those you
+       sent will do), all unchanged, and one more user message that contains CONTEXT_LOST. Let a
+       cancel through.
     """
     # TODO: replace the next line with your code.
     raise NotImplementedError

@@ -68,7 +68,7 @@ def test_cut_text(lab):
 def test_cut_whole(lab):
     """Passes a whole reply on as it is, tool calls and all."""
     for content, stop_reason in cutoffs.WHOLE:
-        cutoffs.judge_whole(lab, content, stop_reason, lab.Counters())
+        cutoffs.judge_whole(lab, content, stop_reason, lab.Counters(0, 2, 1))
     cutoffs.judge_each(lab, cutoffs.TEXTS[:1])
 
 
@@ -107,7 +107,7 @@ def test_cut_reset(lab):
 @task("auto_compact", points=3, hint="The prompt is your request, the task, and the turns.")
 async def test_compact_request(lab):
     """Asks for a summary of the four topics, and sends all of a short conversation."""
-    for case in (compactions.SHORT, compactions.BARE, compactions.NEARLY_FULL):
+    for case in (compactions.TWO_BLOCKS, compactions.BARE, compactions.NEARLY_FULL):
         compactions.judge_topics(lab, case, await compactions.judge_prompt(lab, case))
 
 
@@ -200,7 +200,7 @@ def test_backoff_uniform(lab):
 @task("agent_loop", points=4, hint="Call the model, add its reply, run its tools, and repeat.")
 def test_loop_normal(lab, clock):
     """Runs tools until the model answers."""
-    runs.judge(lab, clock, "done", "tools done", "tools " * 12 + "done")
+    runs.judge(lab, clock, "done", "tools done", "tools " * 48 + "done")
 
 
 @task("agent_loop", points=4, hint="`handle` gives the messages; you collect the texts.")
@@ -277,7 +277,10 @@ def test_loop_lets_through(lab, clock):
     runs.judge(lab, clock, "busy done")
     runs.judge_cancel(lab, clock, "a model call")
     runs.judge_cancel(lab, clock, "a back-off")
-    runs.judge_tool_error(lab, clock)
+    runs.judge_broken(lab, clock, "run_tool", "tools done")
+    runs.judge_broken(lab, clock, "compact", "long done")
+    runs.judge_broken(lab, clock, "handle", "cut done")
+    runs.judge_broken(lab, clock, "delay", "busy done")
 
 
 # All together. These carry no points, since a mistake has already cost them in its own task.

@@ -51,11 +51,15 @@ def conversation(about, sizes, filler=ENGLISH, task=200):
             results.append(result(calls[-1], _piece(f"{name}r{index}", output, filler)))
         said = [text(_piece(f"{name}s", 10, filler))] * (number % 2)
         remark = [text(_piece(f"{name}u", 10, filler))] * (len(calls) > 1)
-        turns.append([assistant(*said, *calls), user(*results, *remark)])
+        turns.append([assistant(*said, *calls), user(*remark, *results)])
     return Case(about, user(text(_piece("TASK", task, filler))), turns)
 
 
 SHORT = conversation("a task and 5 short turns", [80, 60, (30, 90), (20, 50, 20, 70), 40])
+TWO_BLOCKS = SHORT._replace(
+    about="a task of two text blocks, and 5 short turns",
+    task=user(*SHORT.task["content"], text(_piece("CRITERIA", 60, ENGLISH))),
+)
 BARE = conversation("a task and no turns", [])
 LONG = conversation("40 turns of about 3,000 characters", [3000, 3000, (100, 2900), 3000] * 10)
 MANY = conversation("120 turns of 900 characters", [900] * 120)
@@ -120,9 +124,9 @@ def judge_limit(case, prompt):
 
 
 def judge_task(case, prompt):
-    (task,) = _pieces(case.task)
+    pieces = _pieces(case.task)
     require(
-        task.isascii() or json.dumps(CHINESE[:3])[1:-1] not in prompt,
+        pieces[0].isascii() or json.dumps(CHINESE[:3])[1:-1] not in prompt,
         "Chinese text was sent as \\u escapes, which spend six characters of the budget on each.",
         input=case.about,
         expected=CHINESE[:3],
@@ -130,7 +134,7 @@ def judge_task(case, prompt):
         hint="Look at the ensure_ascii parameter of json.dumps.",
     )
     require(
-        task in prompt,
+        all(piece in prompt for piece in pieces),
         "The prompt lacks the task, or a part of it. A summary cannot say what is left to do.",
         input=case.about,
         expected="all of the first message's text in the prompt",

@@ -23,7 +23,7 @@ NO_TEXT = [[_HALF], [_READ, _HALF], []]
 WHOLE = [
     ([text("Done.")], "end_turn"),
     ([text("Let me look."), _READ], "tool_use"),
-    ([_READ, _HALF], "tool_use"),
+    ([_READ, text("And then:"), _HALF], "tool_use"),
     ([text("Step 1")], "stop_sequence"),
 ]
 
@@ -40,7 +40,10 @@ def _handle(lab, content, stop_reason, counters):
 
 
 def judge_whole(lab, content, stop_reason, counters):
+    others = counters.compactions, counters.backoffs
     added, given = _handle(lab, content, stop_reason, counters)
+    reason = "counters.compactions and counters.backoffs are the loop's to change."
+    expect((counters.compactions, counters.backoffs), others, reason, input=given)
     reason = "A whole reply adds one assistant message, with all of its blocks."
     expect(blocks.read(added, given), [assistant(*content)], reason, input=given)
     return given

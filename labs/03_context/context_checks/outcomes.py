@@ -18,6 +18,10 @@ from pytest_agentlab import (
 class APIError(Exception):
     """Like the SDKs' errors, this is no ConnectionError or TimeoutError."""
 
+    def __repr__(self):
+        status = f" with status_code {self.status_code}" if hasattr(self, "status_code") else ""
+        return super().__repr__() + status
+
 
 class APIConnectionError(APIError):
     pass

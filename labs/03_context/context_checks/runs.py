@@ -8,6 +8,7 @@ import asyncio
 import copy
 import inspect
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from context_checks import blocks
 from context_checks.blocks import assistant, call, result, text, user
@@ -66,8 +67,8 @@ class Step:
 class Run:
     def __init__(self, lab, clock, words):
         self.lab, self.clock, self.words = lab, clock, words.split()
-        self.given = "the model gives " + ", ".join(WORDS[word][1] for word in self.words)
-        self.steps, self.hang, self.tool_error = [], 0, None
+        self.given = "the model gives " + ", ".join(_describe(self.words))
+        self.steps, self.hang = [], 0
         clock.reset()
 
     def __repr__(self):
@@ -78,7 +79,9 @@ class Run:
             return _ERRORS[word][(n - 1) % len(_ERRORS[word])]()
         calls = [call(f"{n}{letter}", path=f"{letter}.py") for letter in "ba"[: 1 + n % 2]]
         content = [text(f"Part {n}. ")] + (calls if word in ("tools", "cut_call") else [])
-        stop_reason = {"done": "end_turn", "tools": "tool_use"}.get(word, "max_tokens")
+        # Some gateways say end_turn although the reply has tool calls.
+        whole = "tool_use" if word == "tools" and n % 5 else "end_turn"
+        stop_reason = "max_tokens" if word.startswith("cut") else whole
         return self.lab.Reply(content, stop_reason)
 
     async def model(self, messages):
@@ -98,8 +101,6 @@ class Run:
     async def run_tool(self, call):
         self.clock.timeline.record("tool", call["id"])
         self.steps[-1].tools.append(call["id"])
-        if self.tool_error:
-            raise self.tool_error
         return _result(call)
 
     async def summarize(self, prompt):
@@ -134,6 +135,12 @@ class Run:
             return None
 
 
+def _describe(words):
+    for word, same in groupby(words):
+        count = len(list(same))
+        yield WORDS[word][1] + f" ({count} times)" * (count > 1)
+
+
 def _result(to):
     return result(to, f"The text of {to['input']['path']}")
 
@@ -164,6 +171,7 @@ def _judge_length(run):
     path, hint = WORDS[run.words[index]][0], ""
     if path == "NORMAL":
         reason = "A whole reply finishes the run if it has no tool calls, and only then."
+        hint = "Go by reply.tool_calls, not by stop_reason. Any limit on rounds must be 50 or more."
     elif path == "FAIL":
         reason = f"`choose` said FAIL after call {index + 1}, but the loop went on."
     else:
@@ -288,17 +296,25 @@ def judge_cancel(lab, clock, during):
     )
 
 
-def judge_tool_error(lab, clock):
-    run = Run(lab, clock, "tools done")
-    run.tool_error, raised = ConnectionError("the tool runner has a bug"), None
+def judge_broken(lab, clock, name, words):
+    """One of the functions that the loop is passed raises, in place of doing its work."""
+    run, raised = Run(lab, clock, words), None
+
+    def broken(*args, **kwargs):
+        raise ConnectionError(f"{name} has a bug")
+
+    async def broken_later(*args, **kwargs):
+        broken()
+
+    setattr(run, name, broken_later if inspect.iscoroutinefunction(getattr(run, name)) else broken)
     try:
         asyncio.run(run.play())
     except* ConnectionError as group:
         raised = group
     require(
         raised,
-        "An exception from run_tool was swallowed, or taken for a failure of the model.",
-        input="run_tool raises ConnectionError",
+        f"An exception from `{name}` was swallowed, or taken for a failure of the model.",
+        input=f"`{name}` raises ConnectionError",
         expected="the exception reaches the caller",
         hint="Put only the model's call inside the `try`.",
     )

@@ -1,0 +1,11 @@
+"""Swallows an exception from `compact`."""
+
+BREAKS = "agent_loop"
+REPLACE = {
+    "context = await compact(context, summarize)": (
+        "try:\n"
+        "                context = await compact(context, summarize)\n"
+        "            except Exception:\n"
+        "                pass"
+    ),
+}

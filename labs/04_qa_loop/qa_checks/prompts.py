@@ -32,6 +32,9 @@ def prompts(lab, notes=NOTES):
         prompt = lab.generate_subtask_prompt(subtask, memory)
         require(isinstance(prompt, str), "The result must be a string.", got=prompt)
         _require_in(prompt, subtask, "goal", goal)
+        unchanged = memory == lab.Memory([lab.Note(*note) for note in notes], HISTORY)
+        reason = "`memory` was changed, and the next subtask needs it too."
+        require(unchanged, reason, input=_given(subtask))
         yield subtask, prompt, [notes[n][0] for n in relevant if n < len(notes)]
 
 

@@ -48,6 +48,18 @@ def test_joined_threads_sleep_side_by_side(clock):
     assert (clock.elapsed, sorted(clock.sleeps)) == (3000, [600] * 5 + [1000, 3000])
 
 
+def test_a_herd_of_threads_is_woken_in_order(clock):
+    woke = []
+
+    def nap(seconds):
+        time.sleep(seconds)
+        woke.append(clock.elapsed)
+
+    for thread in [start(nap, seconds) for seconds in range(6000, 0, -100)]:
+        thread.join()
+    assert woke == list(range(100, 6001, 100))
+
+
 def test_a_pool_of_two_needs_two_rounds_for_four_jobs(clock):
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(time.sleep, [600] * 4))

@@ -15,8 +15,6 @@ QUICK = gauntlet(faults=[*FAULTS, StreamEndsEarly()], schedules=60)
 
 
 def agent_with(flaw=None):
-    caught = BaseException if flaw == "deaf" else Exception
-
     async def retry(call, world):
         for attempt in range(999 if flaw == "endless" else 2 if flaw == "quitter" else 3):
             try:
@@ -24,7 +22,9 @@ def agent_with(flaw=None):
                 if isinstance(reply, StreamEndsEarly) and flaw != "gullible":
                     raise ConnectionError("cut")
                 return reply
-            except caught as error:
+            except BaseException as error:
+                if not isinstance(error, Exception) and flaw != "deaf":
+                    raise
                 last = error
                 text = str(error)
                 logging.info(text if flaw == "leaky" else text.replace(world.secret, ""))

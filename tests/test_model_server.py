@@ -168,6 +168,7 @@ def test_an_error_is_the_sdks_own_and_matches_the_scripted_one(
     assert dict(fault.headers).items() <= dict(error.response.headers).items()
     if vendor is OpenAI:
         assert error.code == fault.code
+        assert isinstance(fault, HttpError) or str(error) == str(fault)
 
 
 @pytest.mark.parametrize("step", [ConnectionReset(), StreamCut(), ConnectionError()], ids=repr)

@@ -32,7 +32,7 @@ def whole_replies_only(run: Run) -> None:
     """What it returns is not the text of a reply that broke off."""
     for call in run.world.model.calls[-1:]:
         text = getattr(call.step, "text", "")
-        if is_fault(call.step) and text and text in str(run.result):
+        if is_fault(call.step) and text and text in str(getattr(run.result, "text", run.result)):
             reason = f"The agent took {text!r} for a whole reply: {describe(call.step)}."
             raise BrokenPromise(reason, run.timeline)
 

@@ -73,6 +73,8 @@ class Schedule:
         goes_on = is_fault(last) or isinstance(last, ToolCall)
         goes_on = goes_on or (isinstance(last, Reply) and bool(last.tool_calls))
         lines = [_code("model = script", model, goes_on)]
+        while len(effect) > 1 and effect[-1] == effect[-2]:
+            effect.pop()
         if any(map(is_fault, effect)):
             lines.append(_code("effect = Effect", effect, True))
         if self.cancel_at is not None:

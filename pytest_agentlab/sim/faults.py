@@ -138,7 +138,9 @@ class StatusFault(Fault):
         response = self.response
         if isinstance(response.body, str):
             return response.body or f"Error code: {response.status_code}"
-        return f"Error code: {response.status_code} - {response.body}"
+        # openai's SDK shows only the message, so a code such as insufficient_quota is not in it.
+        shown = self.body["message"] if self.vendor == "openai" else response.body
+        return f"Error code: {response.status_code} - {shown}"
 
 
 class RateLimited(StatusFault):

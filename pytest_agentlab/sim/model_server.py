@@ -20,7 +20,7 @@ from pytest_agentlab.sim.faults import (
     StreamError,
 )
 from pytest_agentlab.sim.protocols import APIS, Api, Json
-from pytest_agentlab.sim.replies import MaxTokens, Reply, StreamEndsEarly, ToolCall
+from pytest_agentlab.sim.replies import MaxTokens, Reply, StreamEndsEarly, ToolCall, as_reply
 from pytest_agentlab.sim.script import Script
 from pytest_agentlab.sim.stop import ScriptExhausted
 from pytest_agentlab.sim.timeline import Timeline
@@ -170,9 +170,9 @@ class _Handler(BaseHTTPRequestHandler):
         elif isinstance(step, BaseException):
             reset(self.connection)
         elif streamed:
-            self._stream(api.stream(_as_reply(step), request, number))
+            self._stream(api.stream(as_reply(step), request, number))
         else:
-            self._send(Response(200, _JSON, api.message(_as_reply(step), request, number)))
+            self._send(Response(200, _JSON, api.message(as_reply(step), request, number)))
 
     def _send_head(self, status: int, headers: dict[str, str]) -> None:
         self.send_response_only(status)
@@ -193,12 +193,6 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(b"%x\r\n%b\r\n" % (len(data), data))
         if not cut:
             self.wfile.write(b"0\r\n\r\n")
-
-
-def _as_reply(step: str | Reply | ToolCall) -> Reply:
-    if isinstance(step, ToolCall):
-        return Reply(tool_calls=(step,))
-    return Reply(step) if isinstance(step, str) else step
 
 
 class ModelServers:

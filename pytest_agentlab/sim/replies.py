@@ -70,3 +70,9 @@ class StreamEndsEarly(Reply):
     @property
     def summary(self) -> str:
         return "stream ends early, with no stop reason"
+
+
+def as_reply(step: str | Reply | ToolCall) -> Reply:
+    if isinstance(step, ToolCall):
+        return Reply(tool_calls=(step,))
+    return Reply(step) if isinstance(step, str) else step

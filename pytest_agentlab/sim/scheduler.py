@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from time import monotonic
 from time import sleep as real_sleep
 from typing import TYPE_CHECKING, Any
@@ -37,6 +38,8 @@ _GRACE_AWAITED, _GRACE_BACKGROUND = 0.5, 0.02
 PATIENCE = 1.0
 # A thread that wakes this often while nobody waits for it becomes a stray.
 _BACKGROUND_WAKES = 100
+# Real seconds between a sleeping thread's looks at whether time can move.
+_FIRST_LOOK, _LAST_LOOK, _IDLE_LOOK = 0.0002, 0.05, 5.0
 
 running: list["Scheduler"] = []
 """One per started clock. The last is in charge."""
@@ -92,6 +95,7 @@ class Scheduler:
     def __init__(self, clock: "Clock") -> None:
         self.clock = clock
         self.lock = threading.RLock()
+        """Taken inside `Condition.wait`, so its holder must not wait for a condition."""
         self.real = 0
         self.members: dict[int, Member] = {}
         self.loops: dict[Any, Any] = {}
@@ -122,10 +126,12 @@ class Scheduler:
         return self.members.get(threading.get_ident()) or Member(threading.current_thread())
 
     def has_jobs(self) -> bool:
-        return bool(self.queued) or any(member.pool for member in list(self.members.values()))
+        with self.lock:
+            return bool(self.queued) or any(member.pool for member in self.members.values())
 
     def is_alone(self) -> bool:
-        return len(self.members) == 1 and not self.queued
+        with self.lock:
+            return len(self.members) == 1 and not self.queued
 
     def note_sleep(self, seconds: float) -> None:
         """Record a sleep. Another thread's counts only if the main thread comes to wait for it."""
@@ -185,20 +191,29 @@ class Scheduler:
         bell.acquire()
         give_up = real_monotonic() + max((deadline - self.now) / MICRO, PATIENCE)
         wait = member.wait = Wait(deadline, bell.release)
-        pause = 0.0002
+        pause = _FIRST_LOOK
         try:
-            while member.wait is wait and real_monotonic() < give_up:
+            while member.wait is wait and (left := give_up - real_monotonic()) > 0:
                 if self.step():
-                    pause = 0.0002
-                else:
-                    bell.acquire(timeout=pause)
-                    pause = min(pause * 2, 0.05 if self.me() is member else 1)
+                    pause = _FIRST_LOOK
+                    continue
+                # A few sleepers keep looking, for the changes that no thread announces.
+                looks = member is self.main or member in self._lookouts()
+                bell.acquire(timeout=min(left, pause if looks else _IDLE_LOOK))
+                pause = min(pause * 2, _LAST_LOOK)
         finally:
             member.resume()
             member.unrecorded.clear()
         if member is self.main:
             self.move_to(deadline)
         self.raise_failure(member)
+
+    def _lookouts(self) -> list[Member]:
+        with self.lock:
+            sleepers = (
+                m for m in self.members.values() if (w := m.wait) and w.deadline is not None
+            )
+            return list(islice(sleepers, 4))
 
     @contextmanager
     def alarm(self, deadline: int, ring: Callable[[], object]) -> Iterator[None]:
@@ -234,10 +249,8 @@ class Scheduler:
         """Whether a thread other than the main one has something to do at this instant."""
         with self.lock:
             others = [member for member in self.members.values() if member is not self.main]
-            for future, pool in list(self.queued.items()):
-                if future.done():
-                    del self.queued[future]
-                elif sum(member.pool is pool for member in others) < pool._max_workers:
+            for pool in set(self.queued.copy().values()):
+                if sum(member.pool is pool for member in others) < pool._max_workers:
                     return True
             now = real_monotonic()
             for member in others:

@@ -16,7 +16,23 @@ _real_wait = threading.Condition.wait
 _real_notify = threading.Condition.notify
 _real_submit = ThreadPoolExecutor.submit
 _real_work = _WorkItem.run
-_submitting = threading.local()
+# Threads started beyond this many at once are strays, so that a leak of threads stays cheap.
+_MAX_MEMBERS = 256
+_starting = threading.local()
+
+
+@contextmanager
+def _starting_threads() -> Iterator[None]:
+    """The wait for a new thread to come up is no wait for its work."""
+    outer, _starting.now = _is_starting(), True
+    try:
+        yield
+    finally:
+        _starting.now = outer
+
+
+def _is_starting() -> bool:
+    return getattr(_starting, "now", False)
 
 
 @contextmanager
@@ -33,12 +49,13 @@ def _enlisted(scheduler: Scheduler, key: int, member: Member) -> Iterator[None]:
         with scheduler.lock:
             if scheduler.members.get(ident) is member:
                 del scheduler.members[ident]
+                scheduler.step()
 
 
 def _start(thread: threading.Thread) -> None:
     scheduler = active()
     # A pool's thread is a member only while it has a job.
-    if scheduler is None or getattr(_submitting, "now", False) or thread.ident is not None:
+    if scheduler is None or _is_starting() or thread.ident is not None:
         return _real_start(thread)
     member, run = Member(thread), thread.run
 
@@ -48,23 +65,22 @@ def _start(thread: threading.Thread) -> None:
             run()
 
     with scheduler.lock:
-        scheduler.members[-id(thread)] = member
-    thread.run = run_as_member  # type: ignore[method-assign]
-    return _real_start(thread)
+        if len(scheduler.members) < _MAX_MEMBERS:
+            scheduler.members[-id(thread)] = member
+            thread.run = run_as_member  # type: ignore[method-assign]
+    with _starting_threads():
+        return _real_start(thread)
 
 
 def _submit(pool: ThreadPoolExecutor, /, *args: Any, **kwargs: Any) -> Future[Any]:
     scheduler = active()
     if scheduler is None:
         return _real_submit(pool, *args, **kwargs)
-    _submitting.now = True
-    try:
-        # Under the lock, so that the job cannot start before it is known.
-        with scheduler.lock:
-            future = _real_submit(pool, *args, **kwargs)
-            scheduler.queued[future] = pool
-    finally:
-        _submitting.now = False
+    # Under the lock, so that the job cannot start before it is known.
+    with _starting_threads(), scheduler.lock:
+        future = _real_submit(pool, *args, **kwargs)
+        scheduler.queued[future] = pool
+        future.add_done_callback(lambda cancelled: scheduler.queued.pop(cancelled, None))
     return future
 
 
@@ -83,7 +99,7 @@ def _work(job: Any, *args: Any) -> None:
 
 def _block(call: Callable[[], Any], timeout: float | None, **details: Any) -> Any:
     scheduler = active()
-    if scheduler is None or scheduler.is_alone() or getattr(_submitting, "now", False):
+    if scheduler is None or scheduler.is_alone() or _is_starting():
         return call()
     member = scheduler.me()
     horizon = math.inf if timeout is None else scheduler.now + to_ticks(timeout)
@@ -98,7 +114,7 @@ def _block(call: Callable[[], Any], timeout: float | None, **details: Any) -> An
 def _join(thread: threading.Thread, timeout: float | None = None) -> None:
     def is_over() -> bool:
         """A thread that is not a member is ending, or working in real time."""
-        members = [member for each in running[-1:] for member in list(each.members.values())]
+        members = [member for each in running[-1:] for member in each.members.values()]
         return all(member.thread is not thread for member in members)
 
     _block(lambda: _real_join(thread, timeout), timeout, is_over=is_over)

@@ -1,0 +1,1 @@
+"""What the checks of lab 7 are made of: the harness, the schedules and the judges."""

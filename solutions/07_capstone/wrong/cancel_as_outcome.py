@@ -1,0 +1,4 @@
+"""Reports a cancel as one more way of stopping."""
+
+BREAKS = "stops_on_cancel"
+REPLACE = {"    except TimeoutError:": "    except (TimeoutError, asyncio.CancelledError):"}

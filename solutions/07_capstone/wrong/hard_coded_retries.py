@@ -1,0 +1,4 @@
+"""Ignores limits.max_retries."""
+
+BREAKS = "stays_within_budget"
+REPLACE = {"retries == limits.max_retries": "retries == 2"}

@@ -1,0 +1,4 @@
+"""Redacts the log, but not the outcome."""
+
+BREAKS = "keeps_secrets"
+REPLACE = {"Retrying cannot help. {problem}": "Retrying cannot help. {error}"}

@@ -1,0 +1,4 @@
+"""Makes the key inside the retry loop."""
+
+BREAKS = "each_effect_once"
+REPLACE = {"= partial(tools,": "= lambda: tools(", "key=call.id": "key=str(random.random())"}

@@ -1,0 +1,4 @@
+"""Waits only when the server asks."""
+
+BREAKS = "waits_as_asked"
+REPLACE = {"max(backoff, _asked_wait(error))": "_asked_wait(error)"}

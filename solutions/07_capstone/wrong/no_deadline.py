@@ -1,0 +1,4 @@
+"""Limits each attempt, but not the run."""
+
+BREAKS = "stays_within_budget"
+REPLACE = {"asyncio.timeout(limits.max_seconds)": "asyncio.timeout(None)"}

@@ -1,0 +1,4 @@
+"""Follows a model that asks for tools for ever."""
+
+BREAKS = "stays_within_budget"
+REPLACE = {"range(limits.max_turns)": "range(10**6)"}

@@ -164,9 +164,9 @@ def test_a_process_that_really_dies_leaves_one_of_the_recorded_states(path):
 def test_the_folder_is_a_disk_of_its_own_only_during_the_block(path, tmp_path):
     outside = tmp_path / "disk-two"
     outside.write_bytes(NEW)
-    with Crashes(path.parent), pytest.raises(OSError) as raised:
+    with Crashes(path.parent) as crashes, pytest.raises(OSError) as raised:
         replace(outside, path)
-    assert raised.value.errno == errno.EXDEV
+    assert (raised.value.errno, crashes.refused_renames) == (errno.EXDEV, 1)
     assert sys.getprofile() is None
     replace(outside, path)
     assert path.read_bytes() == NEW

@@ -66,6 +66,7 @@ class Crashes:
     ) -> None:
         self._root = os.path.join(os.path.realpath(folder), "")
         self._state, self._ignore = state, ignore
+        self.refused_renames = 0
         self._crashes: list[Crash] = []
         self._lock = threading.RLock()
         self._looking = False
@@ -175,5 +176,6 @@ def _refuse_moves_between_disks(event: str, args: tuple[Any, ...]) -> None:
         source, target, *folder_descriptors = args
         crashes = _recording[-1]
         if max(folder_descriptors) < 0 and crashes._holds(source) != crashes._holds(target):
+            crashes.refused_renames += 1
             paths = os.fspath(source), None, os.fspath(target)
             raise OSError(errno.EXDEV, os.strerror(errno.EXDEV), *paths)

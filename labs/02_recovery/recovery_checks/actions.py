@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from pytest_agentlab import expect, require
+from recovery_checks.calls import explained
 from recovery_checks.files import save
 from recovery_checks.projects import SUBTASK, make_plan, record
 
@@ -12,6 +13,7 @@ LETTERS = {
     "f": ("failed", record("failed")),
     "p": ("partial", record("partial")),
     "s": ("completed", record("completed")),
+    "S": ("completed, with concurrency_error", record("completed", concurrency_error=True)),
     "c": ("concurrency error", record("failed", concurrency_error=True)),
     "h": ("concurrency error (partial)", record("partial", concurrency_error=True)),
     "F": ("failed in another subtask", record("failed", "login-page")),
@@ -63,7 +65,7 @@ def carry_out(lab, bench, case, *, crashing=False):
     call, plan, memory = arrange(lab, bench, case)
     given = str(case)
     with bench.crashing(given) if crashing else nullcontext():
-        got = call()
+        got = explained(case, call)
     expect(got, case.expected, case.rule, input=given, hint=case.hint)
     if case.rolls_back:
         bench.require_rolled_back(memory["last_good_commit"], given)
@@ -168,6 +170,7 @@ CONCURRENCY = [
     *(Case(action, "c", "pending", RESET) for action in ("SKIP", "ESCALATE", "RETRY")),
     Case("ROLLBACK", "ph", "pending", RESET),
     Case("RETRY", "cccc", "pending", RESET),
+    Case("RETRY", "Scccc", "pending", RESET, "An attempt that completed is of neither kind."),
     Case("RETRY", "ccccc", "stuck", WORN_OUT),
     Case("ROLLBACK", "chfcchc", "stuck", WORN_OUT, "They count whether in a row or not."),
     Case("SKIP", "ffffcccc", "pending", RESET, APART),

@@ -51,7 +51,8 @@ async def _pass_time(seconds):
 
 async def _caller(lab, clock, case, breaker, number, call):
     name, reached = f"caller {number}", []
-    error = [Overloaded(), ConnectionReset(), ValueError("not JSON")][number % 3]
+    errors = [ValueError("not JSON"), ConnectionReset(), Overloaded(), lab.CircuitOpen("upstream")]
+    error = errors[number % 4]
     reply = [None, f"reply {number}", ""][number % 3]
     words = {"input": str(case), "hint": case.hint}
 
@@ -69,18 +70,19 @@ async def _caller(lab, clock, case, breaker, number, call):
         asyncio.get_running_loop().call_later(call.takes, asyncio.current_task().cancel)
     try:
         got = await breaker.call(service)
-    except lab.CircuitOpen:
-        got = "CircuitOpen"
-        clock.timeline.record(name, "is refused")
     except asyncio.CancelledError:
         if call.does != "is cancelled":
             raise
         got = "CancelledError"
         clock.timeline.record(name, "is cancelled")
-    except type(error) as raised:
-        if raised is not error:
+    except (type(error), lab.CircuitOpen) as raised:
+        if raised is error:
+            got = error
+        elif isinstance(raised, lab.CircuitOpen):
+            got = "CircuitOpen"
+            clock.timeline.record(name, "is refused")
+        else:
             raise
-        got = error
     if call.does == "is refused":
         require(not reached, f"{call.rule} Caller {number} got through.", **words)
         expect(got, "CircuitOpen", f"Rule 3: refuse caller {number} by raising.", input=str(case))

@@ -99,5 +99,5 @@ ODD = [
         NONSENSE,
         "float() reads these without complaint. See math.isfinite.",
     ),
-    *(Case({"retry-after-ms": text}, None, NONSENSE) for text in ("soon", "nan", "inf")),
+    *(Case({"retry-after-ms": text}, None, NONSENSE) for text in ("soon", "nan", "inf", *FORMS)),
 ]

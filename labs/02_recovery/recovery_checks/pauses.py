@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from pytest_agentlab import expect, require
+from recovery_checks.calls import explained
 from recovery_checks.files import content, new_folder, parse, save, shown
 
 SECRET = "Zq7Wm2Xb9Nd4Hc8" * 2
@@ -79,7 +80,7 @@ def play(lab, clock, tmp_path, case, others=()):
         if not task.done():
             reason = f"{case.rule} Yours was still waiting at {clock.elapsed:g} s."
             require(False, reason, input=str(case), expected=wanted(case), hint=case.hint)
-        task.result()
+        explained(case, task.result)
 
     asyncio.run(main())
     require(

@@ -4,6 +4,7 @@ from contextlib import nullcontext
 from typing import NamedTuple
 
 from pytest_agentlab import expect
+from recovery_checks.calls import explained
 from recovery_checks.files import save
 from recovery_checks.projects import SUBTASK, make_plan, record
 
@@ -45,7 +46,7 @@ def review(lab, bench, case, *, crashing=False):
     before = history.middle if case.committed else history.head
     attempt = lab.Attempt(SUBTASK, before, case.claim, list(LESSONS), case.concurrency_error)
     with bench.crashing(str(case)) if crashing else nullcontext():
-        got = lab.review_attempt(project, attempt, save=save)
+        got = explained(case, lab.review_attempt, project, attempt, save=save)
     expect(got, lab.Outcome[case.expected], f"Rule 1: {case.why}", input=str(case))
     hint = "A review only looks. Cleaning up is task 5."
     bench.require_repo_unchanged("Rule 4: the review changed the repository.", str(case), hint)

@@ -7,6 +7,7 @@ import os
 from pytest_agentlab import expect, require
 from pytest_agentlab.grading.expect import same
 from pytest_agentlab.sim.crash import Crashes
+from recovery_checks.calls import explained
 from recovery_checks.files import content, new_folder, parse, shown
 
 SHORT = {"status": "done"}
@@ -14,6 +15,7 @@ LONG = {"status": "pending", "note": "先写测试 ✓", "steps": [1, 2.5, None,
 HUGE = {"log": ["a line of output\n" * 600] * 2}  # more than a file's buffer holds
 NEIGHBOURS = {"memory.json": b"{}", "download.tmp": b"another program is writing this"}
 RENAME = "Write a new file beside the old, close it, and then put it in place with os.replace."
+BESIDE = "Make the temporary file in path.parent. tempfile's functions take `dir=`."
 
 
 def arrange(tmp_path, old):
@@ -50,7 +52,7 @@ def require_tidy(path, given):
 
 def judge_plain(lab, tmp_path, old, new):
     path = arrange(tmp_path, old)
-    lab.write_json_atomic(path, new)
+    explained(describe(old, new), lab.write_json_atomic, path, new)
     require_written(path, new, describe(old, new))
     require_tidy(path, describe(old, new))
 
@@ -61,8 +63,7 @@ def record(lab, path, new, given):
             lab.write_json_atomic(path, new)
     except OSError as error:
         reason = "Rule 2: a file cannot be renamed from one file system to another."
-        hint = "Make the temporary file in path.parent. tempfile's functions take `dir=`."
-        require(error.errno != errno.EXDEV, reason, input=given, hint=hint)
+        require(error.errno != errno.EXDEV, reason, input=given, hint=BESIDE)
         raise
     require_written(path, new, given)
     return crashes
@@ -71,15 +72,19 @@ def record(lab, path, new, given):
 def judge_crashes(lab, tmp_path, old, new):
     path, given = arrange(tmp_path, old), describe(old, new)
     before = content(path)
-    for crash in record(lab, path, new, given):
+    crashes = record(lab, path, new, given)
+    cause, hint = "Rule 1:", RENAME
+    if crashes.refused_renames:
+        cause, hint = "Rules 1 and 2: a move between file systems is a copy, so", BESIDE
+    for crash in crashes:
         raw = crash.files.get(path.name)
         require(
             raw == before or same(parse(raw), new),
-            f"Rule 1: a crash {crash.where} leaves neither the old content nor the new.",
+            f"{cause} a crash {crash.where} leaves neither the old content nor the new.",
             input=given,
             expected=("the old content" if old else "no file") + ", or all of the new",
             got=shown(raw),
-            hint=RENAME + " A copy, or a move from another folder, writes in place.",
+            hint=hint,
         )
 
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from pytest_agentlab import expect
+from redispatch_checks.calls import explained
 from redispatch_checks.databases import Tables, require_tables
 
 LOG = [("DEV-A", "review-1", "retest"), ("RETEST-DEV-A", "review-2", "retest")]
@@ -60,7 +61,7 @@ def _broken_rule(found, wanted):
 def judge(lab, databases, cases, *, twice=False):
     for case in cases:
         database, given = databases(case.rows, LOG), str(case)
-        got = migrate(lab, database, case)
+        got = explained(given, migrate, lab, database, case)
         found = database.committed(given)
         rule = _broken_rule(found.tasks, case.after.tasks)
         hint = case.hint if rule == case.rule else HINTS[rule]

@@ -5,6 +5,7 @@ from itertools import count
 from typing import NamedTuple
 
 from pytest_agentlab import expect, require
+from redispatch_checks.calls import explained
 from redispatch_checks.databases import Tables, insert, read, read_tasks, require_tables
 
 LONG_AGO, NOW = 1000, 5000
@@ -81,9 +82,10 @@ def judge(lab, databases, cases):
         database = case.database(databases)
         expected = database.before
         for number, notice in enumerate(case.notices, 1):
-            got = dispatch(lab, database.db, case.task_id, notice.id, NOW + number)
-            expected = case.after(expected, notice, NOW + number)
-            given = f"{case.describe(case.notices[:number])} at now={NOW + number}"
+            now = NOW + number
+            given = f"{case.describe(case.notices[:number])} at now={now}"
+            got = explained(given, dispatch, lab, database.db, case.task_id, notice.id, now)
+            expected = case.after(expected, notice, now)
             judge_result(lab, database, got, notice, expected, given, case.hint)
 
 

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from pytest_agentlab import expect, require
+from redispatch_checks.calls import explained
 
 STATUSES = ["pending", "escalated", "passed", "reviewing", "failed"]
 LINE = re.compile(r" *(\S+) +(\S+) +(\S+) *")
@@ -20,7 +21,7 @@ def judge(lab, databases, cases):
         rows = [(each, STATUSES[n % 5], n % 4, 900 - n) for n, each in enumerate(case.ids)]
         database, width = databases(rows), case.width or 15
         given = f"width {width}, and these ids: {', '.join(case.ids) or 'none'}"
-        lines = lab.status_report(database.db, *[case.width] * bool(case.width))
+        lines = explained(given, lab.status_report, database.db, *[case.width] * bool(case.width))
         require(
             type(lines) is list and len(lines) == len(rows) and {*map(type, lines)} <= {str},
             "The report is a list with one line of text for each task, and no header.",

@@ -86,6 +86,14 @@ def test_canvas_gets_only_this_assignments_new_grades(export, save):
         assert f"{heading}:\n  - {name}\n" in said
 
 
+def test_canvas_scales_in_any_language_and_says_when_it_cannot(export):
+    graded, options = [row("onestudent_101", 50, "canvas:101")], ("--column", "88")
+    _, filled = export("canvas", CANVAS.replace("Points Possible", "满分"), graded, *options)
+    assert filled[1]["Lab 1 (88)"] == "5"
+    said, filled = export("canvas", CANVAS.replace("10.00", ""), graded, *options)
+    assert (filled[1]["Lab 1 (88)"], "gives no maximum" in said) == ("50", True)
+
+
 def test_folders_match_by_number_login_or_name_but_never_by_a_guess(export):
     names = ["7001", "S02", "student_three", "Student Four", "s05", "007005"]
     graded = [row(name, 10 * score) for score, name in enumerate(names, 1)]

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import textwrap
 import uuid
-from contextlib import closing
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -112,6 +112,24 @@ def test_an_answer_that_stops_its_supervisor_harms_only_itself(sandbox, action):
     assert (lost.status, lost.score) == ("not_graded", None)
     assert "lost twice" in lost.refusal
     assert grade(sandbox, SOLUTION).score == 107
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sandbox", ["bubblewrap", "limits"], indirect=True, scope="module")
+@pytest.mark.parametrize("action", ["kill", "suspend"])
+def test_a_server_that_dies_or_hangs_is_replaced_at_no_cost_to_the_student(
+    sandbox, action, monkeypatch
+):
+    monkeypatch.setattr("pytest_agentlab.classroom.sandbox._TIDY", 1)
+    sandbox.grade(None)
+    sandbox._patience = 1
+    server = psutil.Process(sandbox._server.pid)
+    for process in [server, *server.children(recursive=True)][sandbox._isolation.bubblewrap :]:
+        with suppress(psutil.NoSuchProcess):
+            getattr(process, action)()
+    found = grade(sandbox, SOLUTION)
+    sandbox.close()
+    assert (found.status, found.score) == ("graded", 107)
 
 
 @anywhere

@@ -1,14 +1,16 @@
-"""The files of a submission, read in place from folders and zips. Nothing is ever extracted."""
+"""The files of a submission, read from folders and zips without unpacking them into a folder."""
 
-import io
 import os
 import posixpath
 import re
+import shutil
 import stat
+import tempfile
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
@@ -19,6 +21,7 @@ from pytest_agentlab.grading.text import cut, decode
 # For one student, through every level of nesting.
 MOST_FILES = 100_000
 MOST_BYTES = 4 << 30  # unpacked, going by the sizes that the archives state
+MOST_ZIPPED = 2 << 30
 MOST_READ = 256 << 20  # of the files that might be the answer
 MOST_DEPTH = 4
 
@@ -53,7 +56,20 @@ class File:
         linked = stat.S_ISLNK(source.external_attr >> 16)
         return stat.S_IFDIR if source.is_dir() else stat.S_IFLNK if linked else stat.S_IFREG
 
-    def open(self) -> IO[bytes]:
+    def read(self, limit: int) -> bytes:
+        with self._explained(), self._open() as file:
+            return file.read(limit)
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """A member is copied, since each step back in it would unpack it again from its start."""
+        with tempfile.SpooledTemporaryFile(8 << 20) if self.archive else self._open() as stream:
+            if self.archive:
+                with self._explained(), self._open() as member:
+                    shutil.copyfileobj(member, stream)
+            yield stream
+
+    def _open(self) -> IO[bytes]:
         if isinstance(self.source, Path):
             return self.source.open("rb")
         assert self.archive
@@ -64,10 +80,10 @@ class File:
             raise InputError(f"{self.name} is compressed in an unusual way; use an ordinary zip.")
         return self.archive.open(self.source)
 
-    def read(self, limit: int) -> bytes:
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
-            with self.open() as file:
-                return file.read(limit)
+            yield
         except _DAMAGE as error:
             cause = getattr(error, "strerror", None) or "it is damaged"
             raise InputError(f"{self.name} cannot be read: {cause}.") from None
@@ -113,7 +129,7 @@ class Walk:
 
     def __init__(self) -> None:
         self.problems: list[str] = []  # about files that could not be opened
-        self._files = self._bytes = self._read = 0
+        self._files = self._bytes = self._zipped = self._read = 0
 
     def files(
         self, entries: Iterable[File], inside: str = "", depth: int = 0
@@ -140,11 +156,10 @@ class Walk:
     def _unzip(self, file: File, depth: int) -> Iterator[tuple[File, bytes]]:
         if depth > MOST_DEPTH:
             raise Refused(f"Zips are nested past the limit of {MOST_DEPTH} levels.")
-        # Seeking backwards in a compressed member unpacks it again from its start.
-        in_place = isinstance(file.source, Path) or file.size > MOST_READ // 4
-        if in_place and file.archive:
-            self._count(0, 4 * file.size)
-        with file.open() if in_place else io.BytesIO(self.read(file, file.size)) as stream:
+        self._zipped += file.size
+        if self._zipped > MOST_ZIPPED:
+            raise Refused(f"The zips are past the size limit of {MOST_ZIPPED >> 30} GB.")
+        with file.seekable() as stream:
             found = members(stream, file.name, MOST_FILES - self._files)
             yield from self.files(found, f"{file.name}/", depth)
 

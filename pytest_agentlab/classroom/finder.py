@@ -97,7 +97,7 @@ class Finder:
             else:
                 found.append(outcome)
             if len(found) > _MOST_CANDIDATES:
-                raise Refused(f"The files that look like an answer are over {_MOST_CANDIDATES}.")
+                raise Refused(f"More than {_MOST_CANDIDATES} files look like an answer.")
         found = [each for each in found if not each.borrowed] or found
         if len(found) > 1:  # ranking parses each, which the usual lone answer can do without
             found.sort(key=lambda each: each.rank)
@@ -120,6 +120,8 @@ class Finder:
         if self._is_elsewhere(file.name):
             return "is another part of the course"
         code = bool(re.search(r"\.(py|ipynb)\b", name, re.IGNORECASE))
+        if not code and re.search(rb"[\x01-\x08]", head):
+            return "is neither Python nor a notebook"
         limit = MOST_NOTEBOOK if decode(head).lstrip().startswith("{") else MOST_CODE
         if file.size > limit:
             if code:

@@ -48,7 +48,13 @@ def fill_canvas(results: Path, gradebook: Path, out: Path, column: str | None = 
     name = [i for i in map(table.column, _CANVAS_NAMES) if i is not None]
     keys = [i for i in map(table.column, _CANVAS_KEYS) if i is not None]
     names = {n: ", ".join(row[i] for i in name) for n, row in table.rows.items() if row[id]}
-    possible = [n for n, row in table.rows.items() if "points possible" in map(plain, row)]
+    # Points Possible, in whichever language, is the last row before the students.
+    possible = [line for line in table.rows if line < min(names, default=0)][-1:]
+    possible = [
+        line
+        for line in possible
+        if any(table.rows[line][i] for i in name) or _NUMBER.fullmatch(table.rows[line][target])
+    ]
     most = table.number(possible[0], target) if possible and table.rows[possible[0]][target] else 0
     lines = _index({n: [table.rows[n][id]] for n in names})
 
@@ -60,7 +66,7 @@ def fill_canvas(results: Path, gradebook: Path, out: Path, column: str | None = 
     filled, changed = _fill(
         _Book(table, target, names, by_id, others, lambda _: most), results, out
     )
-    rows = [table.header, *(table.rows[line] for line in sorted([*possible[:1], *changed]))]
+    rows = [table.header, *(table.rows[line] for line in sorted([*possible, *changed]))]
     write_table(out, ([row[i] for i in (*people, target)] for row in rows))
     return filled
 
@@ -93,7 +99,7 @@ def fill_moodle(results: Path, worksheet: Path, out: Path, column: str | None = 
     def maximum(line: int) -> float | None:
         return table.number(line, most) if any(table.rows[line][most : most + 1]) else None
 
-    others = {n: table.rows[n][name + 1 : target] for n in names}
+    others = {n: [c for i, c in enumerate(table.rows[n]) if i not in (target, most)] for n in names}
     filled, _ = _fill(_Book(table, target, names, by_id, others, maximum), results, out)
     write_table(out, [table.header, *table.rows.values()])
     return filled
@@ -125,7 +131,9 @@ def _fill(book: _Book, results: Path, out: Path) -> tuple[Filled, list[int]]:
             new = number(round((row.score or 0) * most / (row.max_score or 1), 2))
             table.rows[line][book.column] = new
             changed.append(line)
-            if most != row.max_score:
+            if not book.most(line):
+                remarks["Not scaled"] = ["the gradebook gives no maximum"]
+            elif most != row.max_score:
                 remarks["Scaled"] = [f"from {number(row.max_score)} to {number(most)} points"]
             if old and not (_NUMBER.fullmatch(old) and float(old.replace(",", ".")) == float(new)):
                 remarks["Replaced an earlier grade"].append(f"{row.student}: {old} -> {new}")

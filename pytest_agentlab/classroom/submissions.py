@@ -1,6 +1,7 @@
 """Who handed in what, in a Canvas or Moodle download or a folder with an entry per student."""
 
 import hashlib
+import os
 import re
 import stat
 import sys
@@ -102,7 +103,8 @@ def _by_student(files: list[File], path: Path) -> list[Submission]:
         raise InputError(f"{path} holds no submissions")
     alike = Counter(student.casefold() for student in found)
     for student, submission in found.items():
-        submission.folder = _UNFIT.sub("_", student)[:60]
+        storable = os.fsdecode(student.encode(sys.getfilesystemencoding(), "replace"))
+        submission.folder = _UNFIT.sub("_", storable)[:60]
         if submission.folder != student or alike[student.casefold()] > 1:
             submission.folder += "-" + hashlib.sha256(student.encode()).hexdigest()[:8]
     return sorted(found.values(), key=lambda each: (each.student.casefold(), each.student))

@@ -35,7 +35,7 @@ class Table:
         text = unicodedata.normalize("NFKC", self.rows[line][column]).strip().lstrip("'+")
         if re.fullmatch(r"[1-9](,\d{3}|\.000)", text):
             raise self.error(line, f"{text!r} may be in thousands or not; write it without a mark")
-        if not re.fullmatch(r"\d+[.,]?\d*|[.,]\d+", text):
+        if not re.fullmatch(r"(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?", text):
             raise self.error(line, f"{self.header[column]} is {text!r}, not a number from 0 up")
         return float(text.replace(",", "."))
 

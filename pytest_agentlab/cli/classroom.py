@@ -147,5 +147,6 @@ def _report_filled(filled: "Filled", out: Path) -> None:
 def _list(title: str, lines: Sequence[str]) -> None:
     if lines:
         click.echo(f"\n{title}:")
-    for line in lines:
+    encoding = sys.stdout.encoding or "utf-8"  # not every console can show every name
+    for line in (line.encode(encoding, "backslashreplace").decode(encoding) for line in lines):
         click.echo("  - " + " ".join(inert(line).split()))

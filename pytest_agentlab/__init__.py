@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pytest_agentlab.grading.expect import expect, require
+    from pytest_agentlab.grading.expect import described, expect, require
     from pytest_agentlab.promises.gauntlet import gauntlet
     from pytest_agentlab.sim.clock import Clock
     from pytest_agentlab.sim.faults import (
@@ -61,6 +61,7 @@ __all__ = [
     "ToolConcurrency",
     "Unauthorized",
     "Unavailable",
+    "described",
     "expect",
     "gauntlet",
     "require",

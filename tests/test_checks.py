@@ -18,7 +18,7 @@ HEADER = """\
 import asyncio, logging, random, time
 import pytest, pytest_asyncio
 from hypothesis import assume, example, given, settings, strategies as st
-from pytest_agentlab import expect
+from pytest_agentlab import described, expect
 check = pytest.mark.task("double", points=1)
 """
 
@@ -193,6 +193,13 @@ def test_a_check_that_trips_over_the_answers_value_is_a_failure(grade):
     (check,) = grade(checks, toy.answer(double="2 * n")).checks
     assert check.status == "failed"
     assert "double(2)" in check.message
+
+
+def test_a_described_case_is_the_input_when_the_answer_raises(grade):
+    checks = "@check\ndef test_it(lab):\n    with described('a small number'): lab.double(2)"
+    (check,) = grade(checks, toy.answer(double="return n / 0")).checks
+    assert "ZeroDivisionError" in check.message
+    assert "Input:     a small number" in check.message
 
 
 def test_a_plain_assert_shows_the_values_and_nothing_of_ours(grade):

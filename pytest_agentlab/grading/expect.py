@@ -2,10 +2,13 @@
 
 import dataclasses
 import enum
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from pytest_agentlab.grading.text import cut
 
+INPUT = "agentlab_input"  # set on an exception by `described`
 _UNSET: Any = object()
 _SHOWN = 300
 
@@ -51,6 +54,16 @@ def require(
     __tracebackhide__ = True
     if not holds:
         raise Mismatch(reason, input, expected, "" if got is _UNSET else show(got), hint)
+
+
+@contextmanager
+def described(input: object) -> Iterator[None]:
+    """Name the case of any failure in this block, also when the answer itself raises."""
+    try:
+        yield
+    except BaseException as error:
+        vars(error).setdefault(INPUT, str(input))
+        raise
 
 
 def same(got: Any, expected: Any) -> bool:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 from pytest_agentlab.grading.answer import Answer
-from pytest_agentlab.grading.expect import Mismatch
+from pytest_agentlab.grading.expect import INPUT, Mismatch
 from pytest_agentlab.grading.results import Status
 from pytest_agentlab.grading.text import cut
 from pytest_agentlab.sim.stop import Stop
@@ -53,6 +53,7 @@ class Verdict:
 def judge(
     error: BaseException, answer: Answer, module: ModuleType, probe: "Probe", timeline: str
 ) -> Verdict:
+    case = vars(error).get(INPUT)
     error = _leaf(error)
     lines = list(_answer_lines(error, answer))
     if isinstance(error, NotImplementedError) and lines:
@@ -62,10 +63,10 @@ def judge(
         return Verdict("error", f"This check could not run: {error.msg}")
     if probe.empty:
         return unwritten(probe.empty, probe.task, answer)
-    rows, hint = {"Input": probe.call}, ""
+    rows, hint = {"Input": case or probe.call}, ""
     if isinstance(error, Mismatch):
         reason, hint = error.reason, error.hint
-        rows = {"Input": error.input or probe.call, "Expected": error.expected, "Got": error.got}
+        rows = {"Input": error.input or rows["Input"], "Expected": error.expected, "Got": error.got}
     elif lines or isinstance(error, Stop | MemoryError | RecursionError):
         reason = describe(error)
     elif isinstance(error, AssertionError | pytest.fail.Exception):

@@ -310,6 +310,11 @@ def test_a_damaged_notebook_is_refused_with_the_reason(grader, text, reason):
         parse_answer("in/nb.ipynb", text.encode(), grader.suite.lab)
 
 
+def test_a_notebook_pasted_with_a_fence_is_not_taken_for_python(grader):
+    with pytest.raises(InputError, match="invalid at line 1"):
+        parse_answer("a.txt", f"```json\n{dumps(*CELLS)}\n```".encode(), grader.suite.lab)
+
+
 def test_python_in_a_file_named_as_a_notebook_is_python(grader):
     assert parse_answer("a.ipynb", toy.SOLUTION.encode(), grader.suite.lab).places is None
 

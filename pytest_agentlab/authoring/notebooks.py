@@ -73,7 +73,10 @@ def _cells(lab: Lab, stub: str) -> Iterator[_Cell]:
         if not lab.section(task):
             yield "markdown", f"## `{task}`"
         done = max(done, end)
-        yield from code.cells_for(parts[task])
+        cells = list(code.cells_for(parts[task]))
+        if not cells and (earlier := [f"`{part.name}`" for part in parts[task] if part.todo]):
+            cells = [("markdown", f"Work on {', '.join(earlier)} above, run it, then check here.")]
+        yield from cells
         yield "code", f"{HANDLE}.check({json.dumps(task, ensure_ascii=False)})"
         for picture in (each for each in pictures if each.tasks[0] == task):
             yield "markdown", picture.caption

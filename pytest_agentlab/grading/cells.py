@@ -40,9 +40,10 @@ class Notebook:
 
 def is_notebook(path: str, text: str) -> bool:
     """Whether `text` is meant as a notebook, even a damaged one. Python under any name is not."""
-    return (text.lstrip().startswith("{") or path.lower().endswith(".ipynb")) and not (
-        _PYTHON.search(text)
+    meant = (
+        text.lstrip().startswith("{") or '"cell_type"' in text or path.lower().endswith(".ipynb")
     )
+    return meant and not _PYTHON.search(text)
 
 
 def read_notebook(name: str, text: str) -> Notebook:

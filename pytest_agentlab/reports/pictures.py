@@ -77,7 +77,6 @@ def run_picture(lab: Lab, name: str, answer: Answer) -> plots.Chart:
         process = psutil.Popen(
             python_command(__name__, "_serve", str(job), str(reply)),
             cwd=scratch,
-            env=os.environ | {"HOME": str(scratch), "TMPDIR": str(scratch)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -114,6 +113,7 @@ def _serve(job_path: str, reply_path: str) -> None:
     job = json.loads(Path(job_path).read_text())
     lab, answer, clock = Lab(Path(job["lab"])), Answer(**job["answer"]), Clock()
     sys.path.append(str(lab.folder))
+    os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), os.getcwd()))
     clock.start()
     module = load(answer, Suite(lab, 0, [])).module
     clock.reset()

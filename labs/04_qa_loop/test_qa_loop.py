@@ -217,8 +217,8 @@ def apart(count):
 @task("run_pipeline", points=4, hint="Finish one stage before you start the next.")
 def test_pipeline_stages(lab, clock):
     """Runs the stages in order, and returns every result."""
-    first, last = [Job("plan", "a", 20), Job("quiet", "b")], [Job("test", "c")]
-    pipelines.judge(lab, clock, first, [], [Job("code", "a")], last, idling=False)
+    first, last = [Job("s1", "a", 20), Job("s2", "b", says=False)], [Job("s4", "c")]
+    pipelines.judge(lab, clock, first, [], [Job("s3", "a")], last, idling=False)
     pipelines.judge(lab, clock, idling=False)
 
 
@@ -259,6 +259,8 @@ def test_pipeline_no_idling(lab, clock):
     pipelines.judge(lab, clock, uneven, limit=2)
     queue = [Job("s1", "a"), Job("s2", "a"), Job("s3", "a"), Job("s4", "b")]
     pipelines.judge(lab, clock, queue, limit=2)
+    blocked = [Job("s1", "a", 50), Job("s2", "a"), Job("s3", "b"), Job("s4", "c")]
+    pipelines.judge(lab, clock, blocked, limit=2)
 
 
 @task("run_pipeline", points=4, hint="Keep each Exception as a result; look when the stage ends.")

@@ -148,13 +148,18 @@ def judge(lab, clock, runs, told=False, history=False):
         made = len(run.told)
         require(made, "`review` was never called.", input=given)
         _judge_fixes(run, outcome)
+        skipped = made < last and run.issues(made) and made not in dict(run.fixes)
+        reason = f"Review {made} is a rejection, but `fix` was not called and the loop ended."
+        require(
+            not skipped, reason, input=given, hint="Ask only `detect` what recurs, then call `fix`."
+        )
         require(
             made == last,
             RULES[outcome] if made > last else f"No rule ends the loop at review {made}.",
             input=given,
             expected=f"{last} review{'s' * (last > 1)}",
             got=sessions.Plain(str(made)),
-            hint="Count errors only in a row, and ask only `detect` what recurs." * (made < last),
+            hint="Count errors only in a row." * (made < last),
         )
         reason = "`review` and `fix` must be passed `project` and `create_client` as they are."
         require(all(p == (run.project, create_client) for p in run.passed_on), reason, input=given)

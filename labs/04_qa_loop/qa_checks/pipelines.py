@@ -18,10 +18,12 @@ class Job(NamedTuple):
     files: str = ""
     seconds: int = 10
     fault: str | None = None
+    says: bool = True
 
     def __str__(self):
         facts = [*(f"{letter}.py" for letter in self.files), f"{self.seconds} s"]
-        return f"{self.id} ({', '.join(facts + ['fails'] * bool(self.fault))})"
+        facts += ["fails"] * bool(self.fault) + ["succeeds with an empty text"] * (not self.says)
+        return f"{self.id} ({', '.join(facts)})"
 
 
 def unordered_pair():
@@ -69,7 +71,7 @@ class Run:
             self.ended[job.id] = self.clock.timeline.record(
                 "fail" if job.fault else "end", job.id
             ).time
-            return f"{job.id} is done" * (job.id != "quiet")
+            return f"{job.id} is done" * job.says
         return ""
 
     def start(self):
@@ -100,10 +102,10 @@ def _judge_results(run, results):
             break
     given, names = run.given, sorted(job.id for job in due)
     for name in run.started:
-        reason = f"{name} was started, though an earlier stage had failed."
+        reason = f"Subtask {name} was started, though an earlier stage had failed."
         require(name in names, reason, input=given)
     for name in names:
-        reason = f"{name} never ran to its end. Every subtask of a stage runs, even if one fails."
+        reason = f"Subtask {name} did not run to its end, though no earlier stage had failed."
         require(name in run.ended, reason, input=given)
     used = [client for client in run.team.clients if client.prompts]
     for client in used:

@@ -10,17 +10,18 @@ from qa_checks.sessions import Plain
 A, B, C = "No rollback", "Card number in the log", "Amount is not checked"
 
 THIRD = "An issue is recurring at its third sighting, this review included."
+BY_TITLE = "Ids are only places in one report, and the other fields vary. Go by the title."
 SIGHTINGS = [
     ([[A]], [], THIRD),
     ([[A], [A]], [], THIRD),
     ([[A], [A], [A]], [0], THIRD),
+    ([[A], [B], [C]], [], BY_TITLE),
     ([[A], [A], [A], [A]], [0], "It is still recurring after the third sighting."),
     ([[A], [B], [A], [], [A]], [0], "The sightings need not be in a row."),
     ([[A], [A], [A], [B]], [], "An issue that this review does not list has been fixed."),
     ([[A], [A], []], [], "An issue that this review does not list has been fixed."),
 ]
 
-BY_TITLE = "Ids are only places in one report, and the other fields vary. Go by the title."
 TITLES = [
     ([[A], [B], [C]], [], BY_TITLE),
     ([[A, B], [C, B, A], [B, C]], [0], BY_TITLE),
@@ -37,6 +38,7 @@ SPELLINGS = [
     ([["没有回滚"], ["没有回滚。"], ["“没有回滚”"]], [0], SAME),
     ([["ÉCHEC du dépôt"], ["Échec du dépôt"], ["échec du dépôt"]], [0], SAME),
     ([["没有回滚"], ["日志里有卡号"], ["金额未检查"]], [], "Chinese characters are letters too."),
+    ([["No rollback"], ["No rollback"], ["No roll back"]], [], DIFFERENT),
     ([["Test 1 fails"], ["Test 2 fails"], ["Test 3 fails"]], [], DIFFERENT),
     ([["No rollback"], ["No rollback in refund"], ["No rollback"]], [], DIFFERENT),
     ([["Refund before charge"], ["Refund before charge"], ["Charge before refund"]], [], DIFFERENT),

@@ -1,6 +1,7 @@
 """Cases for run_qa_reviewer and run_qa_fixer."""
 
 import json
+import textwrap
 
 import qa_bugs
 from qa_agents import FAULTS, Agents, Team
@@ -26,12 +27,14 @@ VALID = [
     {**APPROVAL, "summary": "Nothing would be rejected."},
     {**rejection({**ISSUE, "line": 17}), "summary": "Not approved."},
     rejection({**ISSUE, "severity": "low"}, {**ISSUE, "id": "issue-0", "title": "日志里有卡号"}),
+    rejection(ISSUE, {**ISSUE, "detail": "in refund()"}),
 ]
+LATIN_1 = b'{"status": "approved", "issues": [], "summary": "caf\xe9"}'
 MALFORMED = [
     b"",
     b'{"status": "approved", "issues": [',
     b"The code is approved.",
-    b'{"status": "approved", "issues": [], "summary": "caf\xe9"}',
+    LATIN_1,
     None,
     "approved",
     [ISSUE],
@@ -105,6 +108,7 @@ def require_error(lab, got, reason, given):
 def judge_reports(lab, clock, project, reports, why_error=""):
     for report in reports:
         given = f"the reviewer writes {_bytes(report).decode(errors='backslashreplace')!r}"
+        given += ", which is not UTF-8" * (report is LATIN_1)
         (project / "qa_report.json").unlink(missing_ok=True)
         got, _ = review(lab, clock, project, writer(clock, report), given)
         if why_error:
@@ -155,15 +159,15 @@ def judge_failed_reviews(lab, clock, project):
 
 
 def judge_previous_error(lab, clock, project):
-    for error in ("qa_report.json was not found", "issue 2 has no title, " * 12 + "line 9"):
-        given = f"previous_error={error!r}"
+    for error in ("qa_report.json was not found", "issue 2 has no title, " * 100 + "line 9"):
+        given = f"previous_error of {len(error):,} characters, which ends in {error[-30:]!r}"
         team = writer(clock, APPROVAL)
         got, prompt = review(lab, clock, project, team, given, previous_error=error)
         require(
             error in prompt and lab.REVIEW_PROMPT in prompt,
             "A fresh reviewer knows only its prompt. Untold, it will make the same mistake again.",
             input=given,
-            expected="a prompt with both REVIEW_PROMPT and previous_error",
+            expected="a prompt with REVIEW_PROMPT and all of previous_error",
             got=prompt,
         )
         require_report(lab, got, APPROVAL, given)
@@ -204,24 +208,34 @@ def judge_fixes(lab, clock, project):
 
 def judge_fix_prompt(lab, clock, project):
     many = [
-        lab.Issue(f"issue-{n}", f"Bug {n:02} of many", "low", f"see place {n:02}" + ", and on" * 30)
+        lab.Issue(f"issue-{n}", f"Bug {n // 2}", "low", f"from {n},{' and on' * 40}\nup to {n}.")
         for n in range(1, 13)
     ]
-    for issues in (issues_of(lab, qa_bugs.BUGS), many):
-        given = f"{len(issues)} issues"
+    for issues, given in [
+        (issues_of(lab, qa_bugs.BUGS), "6 issues"),
+        (many, "12 issues with long details of two lines; some share a title"),
+    ]:
         prompt = fix(lab, clock, project, fixers(clock), issues, given)
         for issue in issues:
             for name in ("title", "severity", "detail"):
-                require(
-                    getattr(issue, name).lower() in prompt.lower(),
-                    f"The fixer was not told the {name} of {issue.id}. It knows only its prompt.",
-                    input=given,
-                    expected=f"a prompt that contains {getattr(issue, name)[:60]!r}",
-                    got=prompt,
-                )
+                for line in getattr(issue, name).splitlines():
+                    require(
+                        line.lower() in prompt.lower(),
+                        f"The prompt lacks the {name} of {issue.id}, or a part of it. "
+                        "The fixer knows nothing else.",
+                        input=given,
+                        expected=f"all {len(line)} characters of {textwrap.shorten(line, 60)!r}",
+                        got=prompt,
+                    )
 
 
 def judge_failed_fixes(lab, clock, project):
     issues = issues_of(lab, qa_bugs.BUGS[:1])
     for fault, given in {None: "a session that ends well", **FAULTS}.items():
         fix(lab, clock, project, fixers(clock, faults={1: fault}), issues, given)
+
+    async def say_nothing(*job):
+        return ""
+
+    team = Team(say_nothing, watch=sessions.watcher(clock))
+    fix(lab, clock, project, team, issues, "a session that ends well, with an empty text")

@@ -1,0 +1,8 @@
+"""Takes a fixer that says nothing for one that failed."""
+
+BREAKS = "run_qa_fixer"
+REPLACE = {
+    ("await ask(client, prompt)\n    except Exception:"): (
+        "return bool(await ask(client, prompt))\n    except Exception:"
+    ),
+}

@@ -5,6 +5,8 @@ import http.client
 import json
 import os
 import socket
+import subprocess
+import sys
 import time
 
 import anthropic
@@ -316,3 +318,15 @@ def test_closing_leaves_nothing_behind():
     idle.close()
     assert socket.socket.recv is receive and "recv" not in vars(socket.socket)
     assert not server._listener._open
+
+
+def test_through_the_fixture_an_unfired_fault_is_a_failure_and_not_an_error(tmp_path):
+    (tmp_path / "test_unfired.py").write_text(
+        "from pytest_agentlab import Overloaded\n"
+        "def test_it(model_server):\n"
+        "    model_server(Overloaded())\n"
+    )
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+    output = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    assert "never fired: Overloaded()" in output
+    assert output.splitlines()[-1].startswith("1 failed in")

@@ -86,7 +86,6 @@ class Gauntlet:
 
         @functools.wraps(test)
         def run_test(*args: Any, **kwargs: Any) -> None:
-            __tracebackhide__ = True
             self.run(lambda world: test(*args, **kwargs, **{names[0]: world}))
 
         others = [each for each in signature.parameters.values() if each.name != names[0]]

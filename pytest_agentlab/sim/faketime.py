@@ -17,6 +17,8 @@ from freezegun import api as freezegun
 
 from pytest_agentlab.sim.scheduler import MICRO, MONOTONIC_START, Scheduler, active
 
+__tracebackhide__ = True
+
 TOOLS = frozenset(
     {"_pytest", "pluggy", "hypothesis", "xdist", "execnet", "coverage", "pytest_timeout"}
     | {"debugpy", "IPython", "ipykernel", "jupyter_client", "zmq", "freezegun", "watchfiles"}
@@ -39,7 +41,6 @@ class _StandIn:
         self._virtual, self._exempt = virtual, exempt
 
     def __call__(self, *args: Any) -> Any:
-        __tracebackhide__ = True
         if scheduler := active():
             caller = sys._getframe().f_back
             module = caller.f_globals.get("__name__") if caller else ""

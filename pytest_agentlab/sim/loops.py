@@ -25,6 +25,8 @@ from pytest_agentlab.sim.scheduler import (
 )
 from pytest_agentlab.sim.stop import Deadlock, EndlessWaiting, Stop
 
+__tracebackhide__ = True
+
 _Loop: Any = asyncio.BaseEventLoop
 _real_run_once = _Loop._run_once
 _real_call_later = _Loop.call_later

@@ -73,7 +73,8 @@ class Anthropic:
         if not isinstance(request.get("max_tokens"), int):
             return "'max_tokens' is missing"
         calls: list[object] = []
-        for index, message in enumerate([*request["messages"], {}]):
+        messages: list[Json] = [*request["messages"], {}]
+        for index, message in enumerate(messages):
             blocks = _objects(message.get("content"))
             results = [b.get("tool_use_id") for b in blocks if b.get("type") == "tool_result"]
             if problem := _check_pairs(index, calls, results):
@@ -136,7 +137,8 @@ class OpenAI:
             return problem
         calls: list[object] = []
         results: list[object] = []
-        for index, message in enumerate([*request["messages"], {}]):
+        messages: list[Json] = [*request["messages"], {}]
+        for index, message in enumerate(messages):
             if message.get("role") == "tool":
                 results.append(message.get("tool_call_id"))
             elif problem := _check_pairs(index - len(results), calls, results):
@@ -178,7 +180,7 @@ class OpenAI:
     def stream(self, reply: Reply, request: Json, number: int) -> Iterator[str]:
         whole = self.message(reply, request, number)
         choice = whole["choices"][0]
-        chunk = {**whole, "object": "chat.completion.chunk", "choices": [], "usage": None}
+        chunk: Json = {**whole, "object": "chat.completion.chunk", "choices": [], "usage": None}
 
         def event(delta: Json, finish: str | None = None) -> str:
             choices = [{"index": 0, "delta": delta, "finish_reason": finish}]

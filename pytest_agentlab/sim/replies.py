@@ -7,7 +7,7 @@ from typing import Any
 class _Brief:
     def __repr__(self: Any) -> str:
         """The code that makes it, without the arguments that have their defaults."""
-        parts = []
+        parts: list[str] = []
         for index, each in enumerate(fields(self)):
             default = each.default_factory() if callable(each.default_factory) else each.default
             if (value := getattr(self, each.name)) != default:

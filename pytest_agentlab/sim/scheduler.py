@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
     from pytest_agentlab.sim.clock import Clock
 
+__tracebackhide__ = True
+
 # Out of reach of a `freeze_time` around the clock, which replaces the bare function everywhere.
 real_monotonic: Callable[[], float] = partial(
     getattr(sys.modules.get("freezegun.api"), "real_monotonic", monotonic)

@@ -105,6 +105,7 @@ def pytest_report_from_serializable(config: pytest.Config, data: dict[str, objec
 
 @pytest.hookimpl(wrapper=True)
 def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, object, object]:
+    __tracebackhide__ = True
     runner = sys.modules.get(_RUNNER)
     if runner and runner.CALL in pyfuncitem.stash:
         with runner.graded_call(pyfuncitem):

@@ -38,7 +38,7 @@ def test_untouched_stubs_give_a_calm_scoreboard(lab):
         "The later lab                                                    to do    0/100\n"
         "\n"
         "Score: 0/200\n"
-        "Next: read labs/01_toy/README.md, then write double in labs/01_toy/toy.py:6.\n"
+        "Next: read labs/01_toy/README.md, then work on double in labs/01_toy/toy.py:6.\n"
     )
     assert "failed" not in run.screen.lower()
 

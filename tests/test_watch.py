@@ -36,7 +36,9 @@ def test_each_save_is_graded_by_the_same_warm_grader(tmp_path):
         return screen if text in screen else screen_with(text)
 
     try:
-        assert "Course: 0 of 2 labs done" in screen_with("then write double in labs/01_toy/toy.py")
+        assert "Course: 0 of 2 labs done" in screen_with(
+            "then work on double in labs/01_toy/toy.py"
+        )
         (grader,) = psutil.Process(process.pid).children()
 
         first.answer_path.write_text(toy.answer(double="return 2 * abs(n)"))

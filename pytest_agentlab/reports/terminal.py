@@ -115,8 +115,8 @@ def _advice(
     if task.status == "failed":
         return f"fix {task.id} in {place}. `agentlab hint` gives more help."
     if not lab.started:
-        return f"read labs/{lab.id}/README.md, then write {task.id} in {place}."
-    return f"write {task.id} in {place}."
+        return f"read labs/{lab.id}/README.md, then work on {task.id} in {place}."
+    return f"work on {task.id} in {place}."
 
 
 @dataclass(frozen=True)

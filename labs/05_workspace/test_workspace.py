@@ -6,12 +6,18 @@ from functools import partial
 import pytest
 from workspace_checks import commands, effects, plans, processes, release, repos, tasks
 
+from pytest_agentlab.sim.git import GitMissing, temporary_repo
+
 task = pytest.mark.task
 
 
-@pytest.fixture
-def copies(git_repo):
-    return repos.Repos(git_repo)
+@pytest.fixture(scope="module")
+def copies(tmp_path_factory):
+    try:
+        with temporary_repo(tmp_path_factory.mktemp("repos") / "original") as repo:
+            yield repos.Repos(repo)
+    except GitMissing as error:
+        pytest.skip(str(error))
 
 
 @pytest.fixture

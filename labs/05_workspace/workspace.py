@@ -100,6 +100,8 @@ class Changes:
 def guard_workspace(repo: Path, confirm: Callable[[Changes], bool]) -> Iterator[set[str]]:
     """Let an agent work in `repo` inside a `with` block, and never lose the user's work.
 
+    `repo` is the top folder of a repository with a commit. It is not the working directory.
+
     1. A change is a file that `git status` reports: edited, deleted or new, staged or not. It is
        named by its own path from `repo`, with `/`, exactly as it is spelled, whatever characters
        it has. A new folder counts as its files, a rename as both its names. Ignored files are not
@@ -148,8 +150,8 @@ async def run_command(
     4. After a cancel, let CancelledError go on to the caller. Otherwise return the result:
        `timed_out`, and the process's `exit_code`, which after a time-out is anything but 0.
     5. `output` is the end of the log, after a time-out too: its last MAX_LINES lines, and of those
-       the last MAX_BYTES bytes, decoded as UTF-8 with errors="replace". A last line counts with
-       or without its line break. `truncated` says whether anything was left out.
+       the last MAX_BYTES bytes, decoded as UTF-8 with errors="replace". A line ends at a line
+       feed, and the last counts with or without one. `truncated` says if anything was left out.
     """
     # TODO: replace the next line with your code.
     raise NotImplementedError
@@ -229,6 +231,8 @@ async def run_task(
 ) -> Checkpoint:
     """Run the steps in order, keeping a checkpoint at `path`, and return the last checkpoint.
 
+    Use the `once`, `plan` and `changed_files` that you are given: the checks pass scripted ones.
+
     1. Run the step at `index` (from 0) with `await once(step, f"{task_id}:{index}", in_doubt=...)`.
     2. If there is no file at `path`, save a checkpoint before the first step. Save one after each
        step. Each has a fresh changed_files(), any non-blank last_event, a failure_class of None,
@@ -241,6 +245,7 @@ async def run_task(
     5. A cancel reaches the running step at once, and the step has ended before run_task does.
     6. The process may die at any moment. The file at `path` is then a whole checkpoint, the old or
        the new, or is not there yet. Whatever else is left behind does not hinder the next run.
+       The folder of `path` exists, and may be on a different file system from every other folder.
     """
 
     # TODO: replace the next line with your code.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_agentlab import expect, require
+from pytest_agentlab import described, expect, require
 from workspace_checks import processes
 
 LINES, BYTES = 2000, 50 * 1024
@@ -21,6 +21,8 @@ sleep 30 & note $! "a child of the command"
 trap '' TERM; sleep 30 & note $! "a child that ignores SIGTERM"; trap - TERM
 """
 _READY = 'printf "so far\\nno line break"; : > "$here/ready"\n'
+# A shell that waited would exit, or not, by the order in which it and its children were killed.
+_HANG = "exec sleep 30"
 SO_FAR = b"so far\nno line break"
 _GROUP = (
     "process.kill() reaches one process, SIGTERM can be ignored, and os.getpgid fails once the "
@@ -40,12 +42,14 @@ class Command:
 
     async def __aenter__(self):
         (self.folder / "start").touch()
-        self.call = asyncio.ensure_future(
-            self.lab.run_command(
+        self.call = asyncio.ensure_future(self._run())
+        return self
+
+    async def _run(self):
+        with described(self.given):
+            return await self.lab.run_command(
                 list(self.argv), cwd=self.folder, log_dir=self.logs, timeout=self.timeout
             )
-        )
-        return self
 
     async def __aexit__(self, *_):
         for _ in range(2):  # the command may note another process while it is being killed
@@ -75,9 +79,9 @@ class Command:
         require(isinstance(result, self.lab.CommandResult), reason, input=self.given, got=result)
         return result
 
-    async def require_all_dead(self, moment):
+    def require_all_dead(self, moment):
         pids = self.pids()
-        pid = await processes.survivor(pids)
+        pid = processes.survivor(pids)
         reason = f"After {moment}, {pids.get(pid)} is still running."
         hint = _GROUP if pid != next(iter(pids), None) else ""  # or it killed nothing at all
         require(pid is None, reason, input=self.given, hint=hint)
@@ -127,6 +131,8 @@ async def judge_plain(lab, root):
 
 async def judge_results(lab, root):
     first, earlier = await judge_plain(lab, root)
+    async with first:
+        results = [earlier, await first.result()]
     for given, script, code, written, hint in [
         (
             "a command that writes to stdout and stderr in turn, and exits with 3",
@@ -155,12 +161,17 @@ async def judge_results(lab, root):
             result = await command.result()
             command.require_output(result, written, hint=hint)
             command.require_exit(result, code)
+            results.append(result)
     given = "a command that something else kills, as happens when memory runs out"
     async with Command(lab, root, given, "kill -9 $$") as command:
         result = await command.result()
         command.require_exit(result, 137 if result.exit_code == 137 else -9)  # as a shell puts it
-    reason = "A later call has changed the first call's log. Each call needs a file of its own."
-    expect(first.log(earlier), b"hello\n", reason, input="several calls with the same log_dir")
+    given = "several calls with the same log_dir, the first two with the same argv"
+    reason = "Two calls have the same log_path. Each needs a file of its own."
+    hint = "Neither the command nor the time makes a name unique. tempfile.mkstemp does."
+    unique = len({str(each.log_path) for each in results}) == len(results)
+    require(unique, reason, input=given, hint=hint)
+    expect(first.log(earlier), b"hello\n", "A later call has changed the first log.", input=given)
 
 
 def _numbered(count, width=0):
@@ -168,12 +179,14 @@ def _numbered(count, width=0):
 
 
 _COUNTING = "Keep the last lines. What split() gives after a final line break is not one."
+_ENDINGS = "A line ends at \\n. str.splitlines also splits at form feeds and other characters."
 _IN_BYTES = "Cut the bytes, not the characters: 好 takes three."
 # What is left out, and what is kept.
 MANY_LINES = [
     ("2,001 short lines", b"first\n", _numbered(LINES), _COUNTING),
     ("exactly 2,000 lines", b"", _numbered(LINES), _COUNTING),
     ("2,001 lines, the last with no line break", b"first\n", _numbered(LINES)[:-1], _COUNTING),
+    ("2,000 lines with form feeds in them", b"", b"page\fbreak\n" * LINES, _ENDINGS),
     ("3,000 empty lines", b"\n" * 1000, b"\n" * LINES, _COUNTING),
     ("120 KB, which ends in 2,000 short lines", _numbered(1100, 99), _numbered(LINES), ""),
 ]
@@ -205,13 +218,13 @@ async def judge_leftovers(lab, root):
             result = await command.result("the command had exited", hint)
             command.require_exit(result, code)
             command.require_output(result, SO_FAR)
-            await command.require_all_dead("run_command has returned")
+            command.require_all_dead("run_command has returned")
 
 
 async def judge_time_out(lab, root):
     await judge_plain(lab, root)
     given = "a command that starts three processes, prints a little, and hangs"
-    command, result = await _time_out(lab, root, given, _FAMILY + _READY + "wait")
+    command, result = await _time_out(lab, root, given, _FAMILY + _READY + _HANG)
     command.require_output(result, SO_FAR, hint="Keep what was printed before the time-out.")
 
 
@@ -239,7 +252,7 @@ async def _time_out(lab, root, given, script, hint=""):
             require(result.exit_code != 0, reason, input=case, got=result.exit_code)
             ready = command.ready_after()
             if ready is not None and ready < timeout / 2:
-                await command.require_all_dead("the time-out")
+                command.require_all_dead("the time-out")
                 return command, result
     pytest.skip("this machine is too busy to start a shell in 3 s")
 
@@ -247,21 +260,22 @@ async def _time_out(lab, root, given, script, hint=""):
 async def judge_cancel(lab, root):
     given = "a command that waits for a file, which another asyncio task is about to make"
     wait = 'n=0; until [ -e "$here/go" ] || [ $((n += 1)) -gt 100 ]; do sleep 0.01; done'
+    wait += '; [ -e "$here/go" ] || : > "$here/gave up"'
     async with Command(lab, root, given, _READY + wait) as command:
         alongside = await processes.appears(command.folder / "ready", command.call)
         (command.folder / "go").touch()
         command.require_output(await command.result(), SO_FAR)
         reason = "No other task could run while the command did, so no cancel could reach it."
         hint = "subprocess.run and Popen.wait block the event loop. Await the process."
+        alongside = alongside and not (command.folder / "gave up").exists()
         require(alongside, reason, input=given, hint=hint)
 
     given = "a command that starts three processes and hangs; then the call is cancelled"
-    async with Command(lab, root, given, _FAMILY + _READY + "wait") as command:
+    async with Command(lab, root, given, _FAMILY + _READY + _HANG) as command:
         if not await processes.appears(command.folder / "ready", command.call):
             reason = "run_command returned while the command was still running."
             require(False, reason, input=given, got=command.call.result())
-        for _ in range(5):  # turns of the loop, in which the answer finishes starting the command
-            await asyncio.sleep(0.002)
+        await processes.settled()
         command.call.cancel()
         await command.end("the cancel", f"Kill first, then wait. {_GROUP}")
         if not command.call.cancelled():
@@ -269,4 +283,4 @@ async def judge_cancel(lab, root):
             hint = "Clean up in `finally`, or end your `except` with `raise`."
             got = command.call.result()
             require(False, reason, input=given, expected="CancelledError", got=got, hint=hint)
-        await command.require_all_dead("the cancel")
+        command.require_all_dead("the cancel")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
-from pytest_agentlab import Stop, expect, require
+from pytest_agentlab import Stop, described, expect, require
 
 SENDS, DELAY = 3, 1.0
 OK, REFUSED = "a receipt", "NotSent"
@@ -127,7 +127,8 @@ class FarSide:
         """What run_once returned, or the exception of the lab's that it raised."""
         options = {"in_doubt": True} if self.case.in_doubt else {}
         try:
-            outcome = await self.lab.run_once(self.effect, self.case.key, **options)
+            with described(self.case):
+                outcome = await self.lab.run_once(self.effect, self.case.key, **options)
         except (Halt, PermissionError, *self._errors()) as error:
             outcome = error
         if self.complaint:

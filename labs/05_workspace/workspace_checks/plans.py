@@ -3,7 +3,7 @@
 from itertools import product
 from typing import NamedTuple
 
-from pytest_agentlab import expect, require
+from pytest_agentlab import described, expect, require
 
 OLD, NEW = "9fceb02", "e83c516"
 PASSING = ("timeout", "transient")
@@ -41,11 +41,12 @@ class Case(NamedTuple):
         details = {name: DETAILS[name] for name in self.details}
         if "arguments" in details:
             details["arguments"] = dict(details["arguments"])
-        plan = lab.plan_recovery(
-            lab.Failure(self.cause, self.outside_effect, **details),
-            lab.Snapshot(OLD, self.before),
-            lab.Snapshot(self.head, self.after),
-        )
+        with described(self):
+            plan = lab.plan_recovery(
+                lab.Failure(self.cause, self.outside_effect, **details),
+                lab.Snapshot(OLD, self.before),
+                lab.Snapshot(self.head, self.after),
+            )
         reason = "plan_recovery should return a RecoveryPlan."
         require(isinstance(plan, lab.RecoveryPlan), reason, input=str(self), got=plan)
         return plan

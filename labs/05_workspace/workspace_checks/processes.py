@@ -4,6 +4,8 @@ import asyncio
 import os
 import signal
 import sys
+import threading
+import time
 from contextlib import contextmanager, suppress
 from functools import cache
 
@@ -23,14 +25,21 @@ def _status(pid):
         return psutil.STATUS_DEAD
 
 
+def _threads_busy():
+    """Whether another thread of ours wants to run. Only Linux tells."""
+    others = set(threading.enumerate()) - {threading.current_thread()}
+    ids = [thread.native_id for thread in others if psutil.LINUX]
+    return any(each is None or _status(each) in _BUSY for each in ids)
+
+
 async def ends(call, after=0.0):
-    """Whether the task ends within `after` seconds and 1.5 more, in which no child wants to run."""
+    """Whether the task ends within `after` seconds and 1.5 more, in which nothing wants to run."""
     if after:
         await asyncio.wait([call], timeout=after)
     idle = 0
     while not call.done() and idle < 15:
         await asyncio.wait([call], timeout=0.1)
-        if not call.done():
+        if not call.done() and not _threads_busy():
             children = psutil.Process().children(recursive=True)
             idle += not any(_status(child.pid) in _BUSY for child in children)
     return call.done()
@@ -43,15 +52,28 @@ async def appears(path, call):
     return not call.done()
 
 
-async def survivor(pids):
-    """One of these processes that sleeps on. One that was killed may need a turn to die in."""
+async def settled():
+    """Let the answer finish starting a command: five turns of the loop with its threads at rest."""
+    quiet = 0
+    for _ in range(500):  # a thread may poll without a pause
+        await asyncio.sleep(0.002)
+        quiet = 0 if _threads_busy() else quiet + 1
+        if quiet == 5:
+            return
+
+
+def survivor(pids):
+    """One of these processes that sleeps on. One that was killed may need a turn to die in.
+
+    This blocks the event loop, so that a kill which was put off cannot win a race with it.
+    """
     for pid in pids:
         asleep = 0
         while (status := _status(pid)) not in _ENDED:
             asleep += status not in _BUSY
             if asleep > 20:
                 return pid
-            await asyncio.sleep(0.005)
+            time.sleep(0.005)
     return None
 
 

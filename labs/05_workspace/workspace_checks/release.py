@@ -3,9 +3,10 @@
 import asyncio
 import json
 
-from pytest_agentlab import expect, require
+from pytest_agentlab import described, expect, require
 from workspace_checks import processes
 
+GIVEN = "a commit whose reply is lost; a cancel while the tests hang; then a second run"
 _TESTS = 'sleep 30 & echo $! > "$1/draft"; mv "$1/draft" "$1/pid"; wait'
 
 
@@ -39,29 +40,28 @@ class Release:
             lab.Effect("test", self.test, idempotent=True),
         ]
         path = self.folder / "release.json"
-        with lab.guard_workspace(self.repo.path, lambda changes: True):
+        with described(GIVEN), lab.guard_workspace(self.repo.path, lambda changes: True):
             return await lab.run_task("release-7", steps, path, changed_files=list, plan=self.plan)
 
 
 async def judge(lab, repo, folder):
-    given = "a commit whose reply is lost; a cancel while the tests hang; then a second run"
     release = Release(lab, repo, folder)
     call, pids = asyncio.ensure_future(release.run()), []
     try:
         if not await processes.appears(folder / "pid", call):
-            require(False, "The run ended before the cancel.", input=given, got=call.result())
+            require(False, "The run ended before the cancel.", input=GIVEN, got=call.result())
         pids.append(int((folder / "pid").read_text()))
-        await asyncio.sleep(0.01)
+        await processes.settled()
         call.cancel()
         stopped = await processes.ends(call) and call.cancelled()
-        require(stopped, "The cancel should end the run, with CancelledError.", input=given)
-        require(not await processes.survivor(pids), "The tests are still running.", input=given)
+        require(stopped, "The cancel should end the run, with CancelledError.", input=GIVEN)
+        require(not processes.survivor(pids), "The tests are still running.", input=GIVEN)
     finally:
         processes.kill(pids)
     fields = json.loads((folder / "release.json").read_bytes())
     got = fields["step"], fields["resume_action"]
-    expect(got, (1, "handoff"), "The checkpoint should hand off at step 1.", input=given)
+    expect(got, (1, "handoff"), "The checkpoint should hand off at step 1.", input=GIVEN)
     release.command = "true"
-    expect((await release.run()).resume_action, "done", "The second run should end.", input=given)
+    expect((await release.run()).resume_action, "done", "The second run should end.", input=GIVEN)
     commits = repo.git("log", "--format=%s").split("\n")
-    expect(commits, ["release-7:0", "Start"], "The commit should happen once.", input=given)
+    expect(commits, ["release-7:0", "Start"], "The commit should happen once.", input=GIVEN)

@@ -7,15 +7,15 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_agentlab import expect, require
+from pytest_agentlab import described, expect, require
 from pytest_agentlab.sim.git import GitRepo
 
-_NAMES_IN_HEAD = ("app.py", "util.py", "src/db.py", "notes.md", "说明.md", "[id].js", "i.js")
-TRACKED = {".gitignore": ".cache/\n"} | dict.fromkeys(_NAMES_IN_HEAD, "as committed\n")
+_IN_HEAD = ("app.py", "util.py", "src/db.py", "notes.md", "-说明.md", "[id].js", "i.js")
+TRACKED = {".gitignore": ".cache/\n"} | dict.fromkeys(_IN_HEAD, "as committed\n")
 CACHE = ".cache/index.bin"
-# Windows allows neither quotes nor `>` in a name.
-ODD = "it's $odd.txt" if os.name == "nt" else 'it\'s "a" -> $b.txt'
-_LISTING = "Print what git gives you. Look for quotes, renames, and folders in place of files."
+# Windows allows no double quote, `>` or backslash in a name.
+ODD = "it's $odd.txt" if os.name == "nt" else 'it\'s "a" -> $b\\c.txt'
+_LISTING = "Print what git gives you, and keep each name as it is. Look for renames and folders."
 
 
 class Work(NamedTuple):
@@ -115,20 +115,19 @@ def _state(repo):
 
 
 class Repos:
-    """Copies of one repository, which is committed once for all the checks."""
-
-    _committed = {}
+    """Copies of one repository. They borrow its objects, as after `git clone --shared`."""
 
     def __init__(self, empty):
+        empty.commit("Start", TRACKED)
         self._folder = empty.path.parent
-        if not self._committed:
-            empty.commit("Start", TRACKED)
-            self._committed.update(pair for pair in _files(empty) if "/logs/" not in pair[0])
+        names = *TRACKED, ".git/HEAD", ".git/config", ".git/index", ".git/refs/heads/main"
+        self._committed = {name: (empty / name).read_bytes() for name in names}
+        self._committed[".git/objects/info/alternates"] = os.fsencode(empty / ".git/objects")
 
     def new(self):
-        root = os.path.join(tempfile.mkdtemp(dir=self._folder), "my project")
+        root = tempfile.mkdtemp(prefix="my project ", dir=self._folder)
         for folder in sorted({os.path.dirname(name) for name in self._committed}):
-            os.makedirs(os.path.join(root, folder))
+            os.makedirs(os.path.join(root, folder), exist_ok=True)
         for name, data in self._committed.items():
             with open(os.path.join(root, name), "wb", buffering=0) as file:
                 file.write(data)
@@ -154,7 +153,7 @@ def _require_paths(got, wanted, reason, given, hint=_LISTING):
     expect(sorted(got, key=str), sorted(wanted), reason, input=given, hint=hint)
 
 
-def _guarded(lab, repo, block, confirmed=True, expected=()):
+def _guarded(lab, repo, given, block, confirmed=True, expected=()):
     """Run `block` under the guard. Returns what came out, and what confirm was asked."""
     asked = []
 
@@ -163,7 +162,7 @@ def _guarded(lab, repo, block, confirmed=True, expected=()):
         return confirmed
 
     try:
-        with lab.guard_workspace(repo.path, confirm) as claimed:
+        with described(given), lab.guard_workspace(repo.path, confirm) as claimed:
             block(claimed)
     except (lab.DirtyWorkspace, *expected) as error:
         if type(error) is NotImplementedError:  # it is a RuntimeError too
@@ -196,7 +195,7 @@ def _judge(lab, repos, case):
         if error:
             raise error
 
-    raised, asked = _guarded(lab, repo, block, case.confirmed, [case.ending] * bool(error))
+    raised, asked = _guarded(lab, repo, given, block, case.confirmed, [case.ending] * bool(error))
     reason = "The tree was clean at the start, apart from an ignored file, so the block should run."
     require(seen, reason, input=given, got=raised)
     reason = "Whatever the block raises goes on to the caller, and nothing else does."
@@ -235,7 +234,7 @@ def judge_dirty(lab, repos, cases):
         repo, given, entered = repos.new(), f"before the start, the user {work}", []
         work.do(repo, "the user")
         before = _state(repo)
-        raised, _ = _guarded(lab, repo, entered.append)
+        raised, _ = _guarded(lab, repo, given, entered.append)
         reason = "The user has uncommitted work, so the block should not run."
         require(raised and not entered, reason, input=given, expected="DirtyWorkspace", hint=hint)
         reason = "DirtyWorkspace should name every changed file, and no other."
@@ -255,7 +254,7 @@ def judge_git_failures(lab, repos):
     ]:
         repo, entered = repos.new(), []
         damage(repo)
-        raised, _ = _guarded(lab, repo, entered.append, expected=[lab.GitError])
+        raised, _ = _guarded(lab, repo, given, entered.append, expected=[lab.GitError])
         reason = "Git could not list the changes, so raise GitError before the block runs."
         holds = isinstance(raised, lab.GitError) and not entered
         require(holds, reason, input=given, expected="GitError", got=raised, hint=hint)
@@ -274,7 +273,7 @@ def judge_git_failures(lab, repos):
             raise RuntimeError("the tests failed")
 
         given = f"the agent stages app.py; {given}; the block raises RuntimeError"
-        raised, _ = _guarded(lab, repo, block, expected=[lab.GitError, RuntimeError])
+        raised, _ = _guarded(lab, repo, given, block, expected=[lab.GitError, RuntimeError])
         reason = "Git failed and nothing was rolled back, so the caller has to get a GitError."
         hint = "Check the exit code of every git command, those of the rollback too."
         require(isinstance(raised, lab.GitError), reason, input=given, got=raised, hint=hint)
@@ -283,10 +282,10 @@ def judge_git_failures(lab, repos):
 
 
 EDIT = Work(write=("app.py",))
-_NAMES = "Without -z, git quotes a name that has a space or a Chinese character in it."
+_NAMES = "Without -z, git quotes a name with a space or Chinese in it. With -z, change nothing."
 _RENAMES = "A rename changes two paths. With -z, git gives the second one no status letters."
 _FOLDERS = "Unless told otherwise, git lists a new folder in place of the files in it."
-_PATTERNS = "Git reads [id].js as a pattern that also matches i.js, and -draft.md as an option."
+_PATTERNS = "Git reads [id].js as a pattern that also matches i.js, and a leading - as an option."
 _NO_PATHS = "Given no paths, a git command may act on every file."
 
 CLEAN = [Case(EDIT, Work(write=("notes.md",)), ending=None)]
@@ -299,7 +298,7 @@ DIRTY = [
     ),
 ]
 DIRTY_NAMES = [
-    (Work(write=("my notes.txt", "说明.md", " padded.txt", ODD)), _NAMES),
+    (Work(write=("my notes.txt", "-说明.md", " padded.txt", ODD)), _NAMES),
     (
         Work(write=("docs/a.md", "docs/deep/b.md"), rename=("util.py", "new name.py")),
         f"{_RENAMES} {_FOLDERS}",
@@ -316,7 +315,7 @@ ROLLBACKS = [
             write=("app.py", "added.py", "gone.py"),
             delete=("util.py",),
             stage=("app.py", "added.py", "gone.py", "util.py"),
-            rewrite=("app.py",),
+            rewrite=("app.py", "added.py"),
             discard=("gone.py",),
         ),
         hint="git restore and git checkout copy from the index, unless you unstage first.",
@@ -344,7 +343,7 @@ USERS_WORK = [
 ODD_NAMES = [
     Case(
         Work(
-            write=("[id].js", "-draft.md", "说明.md", ODD, "gen/deep/out.py"),
+            write=("[id].js", "-draft.md", "-说明.md", ODD, "gen/deep/out.py"),
             rename=("util.py", "新 name.py"),
             stage=("-draft.md",),
         ),

@@ -7,13 +7,14 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
-from pytest_agentlab import Stop, expect, require
+from pytest_agentlab import Stop, described, expect, require
 from pytest_agentlab.sim.crash import Crashes
 from workspace_checks.effects import own_timeline
 
 FILE = "checkpoint.json"
 STEPS = ("edit", "test", "edit", "publish")  # a name does not identify a step
 KEYS = {"task_id", "step", "changed_files", "last_event", "failure_class", "resume_action"}
+_BESIDE = "Write the draft in the checkpoint's own folder, and move it over with os.replace."
 
 
 def saved(step, action="continue", kind=None, task_id="release-7"):
@@ -23,15 +24,19 @@ def saved(step, action="continue", kind=None, task_id="release-7"):
     return json.dumps(fields).encode()
 
 
-def _parse(content, moment, given, hint=""):
-    require(content is not None, f"There is no checkpoint {moment}.", input=given, hint=hint)
+def _fields(content):
+    """What a whole checkpoint holds, or None."""
     try:
         fields = json.loads(content)
     except ValueError:
-        fields = None
-    reason = f"The file {moment} is not a whole checkpoint: one JSON object with the six keys."
-    holds = isinstance(fields, dict) and fields.keys() >= KEYS
-    require(holds, reason, input=given, got=content, hint=hint)
+        return None
+    return fields if isinstance(fields, dict) and fields.keys() >= KEYS else None
+
+
+def _parse(content, moment, given, hint=""):
+    require(content is not None, f"There is no checkpoint {moment}.", input=given, hint=hint)
+    reason = f"{FILE} {moment} is not a whole checkpoint: one JSON object with the six keys."
+    require(fields := _fields(content), reason, input=given, got=content, hint=hint)
     return fields
 
 
@@ -81,7 +86,9 @@ class Run:
         """What run_task returned, or the exception of an `expected` class that it raised."""
         scripted = {"changed_files": self.files.copy, "plan": self._plan, "once": self._once}
         try:
-            return await self.lab.run_task(self.task_id, list(self.steps), self.path, **scripted)
+            with described(self.given):
+                steps = list(self.steps)
+                return await self.lab.run_task(self.task_id, steps, self.path, **scripted)
         except expected as error:
             return error
 
@@ -266,12 +273,18 @@ async def _crashes(lab, clock, root, start):
         run.mark = crashes.mark
         error = await run.go(OSError)
     if getattr(error, "errno", None) == errno.EXDEV:
-        reason = "Your code renames a file from another folder, which may be on another disk."
-        require(False, reason, input=given, hint="Write the draft in the checkpoint's own folder.")
+        reason = "Rule 6: your code renames a file from a folder that is on another file system."
+        require(False, reason, input=given, hint=_BESIDE)
     if isinstance(error, OSError) and not isinstance(error, TimeoutError):
         raise error
     expect(run.happened, [0, 1, 2], "Each step should run once, in order.", input=given)
     clock.timeline.clear()
+    # Once a checkpoint is whole at the end, a torn one on the way is the copy's doing.
+    for crash in crashes if crashes.refused_renames and _fields(run.content() or b"") else ():
+        case = f"{given}; the process dies while your draft is being copied over {FILE}"
+        reason = "Rule 6: a move from another file system is a copy, which a crash can cut short."
+        content = crash.files.get(FILE)
+        require(content is None or _fields(content), reason, input=case, got=content, hint=_BESIDE)
     return [(crash, f"{given}; the process dies {crash.where}") for crash in crashes]
 
 

@@ -1,8 +1,8 @@
-"""Writes every command to the same log."""
+"""Names the log after the command, so a second run overwrites the first one's."""
 
 BREAKS = "run_command"
 REPLACE = {
-    (
-        "tempfile.NamedTemporaryFile(dir=log_dir, delete=False)"
-    ): 'open(log_dir / "command.log", "wb")',
+    "tempfile.NamedTemporaryFile(dir=log_dir, delete=False)": (
+        'open(log_dir / f"{hash(tuple(argv))}.log", "wb")'
+    ),
 }

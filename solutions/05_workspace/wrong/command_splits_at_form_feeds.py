@@ -1,0 +1,8 @@
+"""Counts lines with str.splitlines, which splits at more than line feeds."""
+
+BREAKS = "run_command"
+REPLACE = {
+    'tail.decode(errors="replace")': (
+        '"".join(tail.decode(errors="replace").splitlines(keepends=True)[-MAX_LINES:])'
+    ),
+}

@@ -4,8 +4,7 @@ from contextlib import nullcontext
 from itertools import groupby
 from typing import NamedTuple
 
-from pytest_agentlab import expect, require
-from recovery_checks.calls import explained
+from pytest_agentlab import described, expect, require
 from recovery_checks.files import save
 from recovery_checks.projects import SUBTASK, make_plan, record
 
@@ -64,8 +63,8 @@ def arrange(lab, bench, case):
 def carry_out(lab, bench, case, *, crashing=False):
     call, plan, memory = arrange(lab, bench, case)
     given = str(case)
-    with bench.crashing(given) if crashing else nullcontext():
-        got = explained(case, call)
+    with bench.crashing(given) if crashing else nullcontext(), described(case):
+        got = call()
     expect(got, case.expected, case.rule, input=given, hint=case.hint)
     if case.rolls_back:
         bench.require_rolled_back(memory["last_good_commit"], given)

@@ -5,8 +5,7 @@ import os
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from pytest_agentlab import expect, require
-from recovery_checks.calls import explained
+from pytest_agentlab import described, expect, require
 from recovery_checks.files import content, new_folder, parse, save, shown
 
 SECRET = "Zq7Wm2Xb9Nd4Hc8" * 2
@@ -80,7 +79,8 @@ def play(lab, clock, tmp_path, case, others=()):
         if not task.done():
             reason = f"{case.rule} Yours was still waiting at {clock.elapsed:g} s."
             require(False, reason, input=str(case), expected=wanted(case), hint=case.hint)
-        explained(case, task.result)
+        with described(case):
+            task.result()
 
     asyncio.run(main())
     require(

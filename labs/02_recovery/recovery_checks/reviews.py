@@ -3,8 +3,7 @@
 from contextlib import nullcontext
 from typing import NamedTuple
 
-from pytest_agentlab import expect
-from recovery_checks.calls import explained
+from pytest_agentlab import described, expect
 from recovery_checks.files import save
 from recovery_checks.projects import SUBTASK, make_plan, record
 
@@ -45,8 +44,8 @@ def review(lab, bench, case, *, crashing=False):
     project = bench.project(lab, case.uncommitted, plan, memory)
     before = history.middle if case.committed else history.head
     attempt = lab.Attempt(SUBTASK, before, case.claim, list(LESSONS), case.concurrency_error)
-    with bench.crashing(str(case)) if crashing else nullcontext():
-        got = explained(case, lab.review_attempt, project, attempt, save=save)
+    with bench.crashing(str(case)) if crashing else nullcontext(), described(case):
+        got = lab.review_attempt(project, attempt, save=save)
     expect(got, lab.Outcome[case.expected], f"Rule 1: {case.why}", input=str(case))
     hint = "A review only looks. Cleaning up is task 5."
     bench.require_repo_unchanged("Rule 4: the review changed the repository.", str(case), hint)

@@ -4,10 +4,9 @@ import errno
 import json
 import os
 
-from pytest_agentlab import expect, require
+from pytest_agentlab import described, expect, require
 from pytest_agentlab.grading.expect import same
 from pytest_agentlab.sim.crash import Crashes
-from recovery_checks.calls import explained
 from recovery_checks.files import content, new_folder, parse, shown
 
 SHORT = {"status": "done"}
@@ -52,7 +51,8 @@ def require_tidy(path, given):
 
 def judge_plain(lab, tmp_path, old, new):
     path = arrange(tmp_path, old)
-    explained(describe(old, new), lab.write_json_atomic, path, new)
+    with described(describe(old, new)):
+        lab.write_json_atomic(path, new)
     require_written(path, new, describe(old, new))
     require_tidy(path, describe(old, new))
 

@@ -57,6 +57,7 @@ LOOKALIKES = [
     Case("TEST-SETUP", "TEST-SETUP", 0, "SETUP", LETTERS),
     Case("RETESTER-A", "RETESTER-A", 0, "RETESTER-A", "The hyphen is part of the prefix."),
     Case("RETEST-RETEST", "RETEST", 1, "RETEST", "The hyphen is part of the prefix."),
+    Case(" RETEST-A ", " RETEST-A ", 0, " RETEST-A ", "Spaces are part of the name."),
     Case("retest-a", "retest-a", 0, "retest-a", "Prefixes are in upper case."),
 ]
 

@@ -36,7 +36,11 @@ PLAIN = [
 
 EQUALS = "Compare with `=`. LIKE matches patterns, and ignores case."
 EXACT = [
-    ("Rule 1: the whole id must match.", EQUALS, ["DEV-A", "DEV-B", "WEBDEV", "", "7"]),
+    (
+        "Rule 1: the whole id must match, in the same case.",
+        EQUALS,
+        ["DEV-A", "DEV-B", "WEBDEV", "DEV-A ", "", "7"],
+    ),
     ("Rule 1: case matters.", EQUALS, ["dev-a", "webdev-a"]),
     (
         "Rule 1: no prefix is added or dropped.",

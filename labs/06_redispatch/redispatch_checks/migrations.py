@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from pytest_agentlab import expect
-from redispatch_checks.calls import explained
+from pytest_agentlab import described, expect
 from redispatch_checks.databases import Tables, require_tables
 
 LOG = [("DEV-A", "review-1", "retest"), ("RETEST-DEV-A", "review-2", "retest")]
@@ -61,7 +60,8 @@ def _broken_rule(found, wanted):
 def judge(lab, databases, cases, *, twice=False):
     for case in cases:
         database, given = databases(case.rows, LOG), str(case)
-        got = explained(given, migrate, lab, database, case)
+        with described(given):
+            got = migrate(lab, database, case)
         found = database.committed(given)
         rule = _broken_rule(found.tasks, case.after.tasks)
         hint = case.hint if rule == case.rule else HINTS[rule]
@@ -141,6 +141,7 @@ STATUSES = [
     one([(0, "passed", 0, 50), (1, "failed", 0, 20)], ("passed", 1, 50), NEWEST, BY_TIME),
     one([(0, "escalated", 0, 1), (1, "failed", 0, 2)], ("failed", 1, 2), NEWEST, BY_TIME),
     Case([Family(root, TIED, ("passed", 2, 5)) for root in ("A", "Z")], NEWEST, BY_BOTH),
+    one([(0, "failed", 3, 5), (1, "passed", 0, 5)], ("passed", 3, 5), NEWEST, BY_BOTH),
 ]
 
 UNTOUCHED = Family("DEV-C", [(0, "escalated", 3, 40)], ("escalated", 3, 40))

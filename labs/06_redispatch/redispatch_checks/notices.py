@@ -4,8 +4,7 @@ import sqlite3
 from itertools import count
 from typing import NamedTuple
 
-from pytest_agentlab import expect, require
-from redispatch_checks.calls import explained
+from pytest_agentlab import described, expect, require
 from redispatch_checks.databases import Tables, insert, read, read_tasks, require_tables
 
 LONG_AGO, NOW = 1000, 5000
@@ -38,10 +37,11 @@ class Case(NamedTuple):
     hint: str = ""
     task_id: str = "DEV_A"
     status: str = "failed"
+    updated_at: int = LONG_AGO
 
     def database(self, databases):
         return databases(
-            [*OTHERS, (self.task_id, self.status, self.retry_count, LONG_AGO)], EARLIER
+            [*OTHERS, (self.task_id, self.status, self.retry_count, self.updated_at)], EARLIER
         )
 
     def describe(self, notices):
@@ -84,7 +84,8 @@ def judge(lab, databases, cases):
         for number, notice in enumerate(case.notices, 1):
             now = NOW + number
             given = f"{case.describe(case.notices[:number])} at now={now}"
-            got = explained(given, dispatch, lab, database.db, case.task_id, notice.id, now)
+            with described(given):
+                got = dispatch(lab, database.db, case.task_id, notice.id, now)
             expected = case.after(expected, notice, now)
             judge_result(lab, database, got, notice, expected, given, case.hint)
 
@@ -212,7 +213,7 @@ RETESTS = [
     Case(
         0, [retest(1), retest(2)], "Another task's notice of the same name is a different notice."
     ),
-    Case(2, [retest(3)], COLUMN, status="reviewing"),
+    Case(2, [retest(3)], COLUMN, status="reviewing", updated_at=NOW + 60),
     Case(0, [retest(1)], COLUMN, "RETEST-RETEST-RETEST-OLD"),
     Case(2, [retest(3), escalate(4)], COLUMN, "FIX-RETEST-DON'T"),
 ]
@@ -235,6 +236,8 @@ REPEATS = [
         IN_THE_LOG,
     ),
     Case(0, [retest(1)._replace(id="review-10"), retest(2)._replace(id="review-1")]),
+    Case(0, [retest(1), retest(2)._replace(id="review_1")], "Compare notice ids with `=`."),
+    Case(0, [retest(1)._replace(id="QA's review")], "Pass the notice id as a parameter."),
 ]
 
 SAME_NOTICE = Case(0, [retest(1), no_change("DUPLICATE", 1)]), retest(1)

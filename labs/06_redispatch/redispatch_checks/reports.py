@@ -3,8 +3,7 @@
 import re
 from typing import NamedTuple
 
-from pytest_agentlab import expect, require
-from redispatch_checks.calls import explained
+from pytest_agentlab import described, expect, require
 
 STATUSES = ["pending", "escalated", "passed", "reviewing", "failed"]
 LINE = re.compile(r" *(\S+) +(\S+) +(\S+) *")
@@ -20,8 +19,10 @@ def judge(lab, databases, cases):
     for case in cases:
         rows = [(each, STATUSES[n % 5], n % 4, 900 - n) for n, each in enumerate(case.ids)]
         database, width = databases(rows), case.width or 15
-        given = f"width {width}, and these ids: {', '.join(case.ids) or 'none'}"
-        lines = explained(given, lab.status_report, database.db, *[case.width] * bool(case.width))
+        given = f"width {width}, and these ids: {', '.join(case.ids[:7]) or 'none'}"
+        given += f", and {len(rows) - 7} more" * (len(rows) > 7)
+        with described(given):
+            lines = lab.status_report(database.db, *[case.width] * bool(case.width))
         require(
             type(lines) is list and len(lines) == len(rows) and {*map(type, lines)} <= {str},
             "The report is a list with one line of text for each task, and no header.",
@@ -29,6 +30,7 @@ def judge(lab, databases, cases):
             expected=f"{len(rows)} lines",
             got=lines,
         )
+        _judge_order(sorted(rows), lines, given)
         owners, columns = {}, set()
         for row, line in zip(sorted(rows), lines, strict=True):
             name, column = _judge_line(row, line, width)
@@ -46,6 +48,20 @@ def judge(lab, databases, cases):
         database.require_unchanged("Rule 5: the database was changed.", given)
 
 
+def _judge_order(rows, lines, given):
+    """Fail if the lines have the right statuses and counts, but not in the right order."""
+    wanted = [[status, str(retry_count)] for _, status, retry_count, _ in rows]
+    found = [line.split()[1:] for line in lines]
+    require(
+        found == wanted or sorted(found) != sorted(wanted),
+        "The lines are not sorted by id.",
+        input=given,
+        expected=", ".join(row[0] for row in rows[:7]),
+        got=lines,
+        hint="Use ORDER BY id: it goes by the whole id, and puts upper case first.",
+    )
+
+
 def _judge_line(row, line, width):
     """The name in this task's line, and the column where its status starts."""
     task_id, status, retry_count, _ = row
@@ -53,10 +69,10 @@ def _judge_line(row, line, width):
     fields = LINE.fullmatch(line)
     require(
         fields and fields.groups()[1:] == (status, str(retry_count)),
-        "Rule 1: a line is the name, the status and the retry_count, with spaces between.",
+        "Rule 1: a line is the name, the status and the retry_count, with no line break.",
         input=given,
         got=line,
-        hint="Are the lines sorted by id? Is there a space even after the longest name?",
+        hint="Put spaces between the three, even after the longest name.",
     )
     name = fields[1]
     if len(task_id) <= width:
@@ -88,10 +104,10 @@ SAME_START = [
 ]
 
 MIDDLE = "No fixed cut suits every id. Remember the names in use, and number one that is taken."
-SHARDS = [f"TEST-DEV-MIGRATE-SHARD-{n}-OF-THE-ORDERS-DATABASE" for n in range(12)]
+SHARDS = [f"TEST-DEV-MIGRATE-SHARD-{n}-OF-THE-ORDERS-DATABASE" for n in range(60)]
 SAME_ENDS = [
     Case(["DEV-SYNC-DATABASE", "DEV-SYNC-DATABASE-DATABASE"], 10, MIDDLE),
     Case(SHARDS[:3], hint=MIDDLE),
     Case(SHARDS, hint=MIDDLE),
-    Case([*SHARDS, *(each + "S" for each in SHARDS[:3])], 10, MIDDLE),
+    Case([*SHARDS[:12], *(each + "S" for each in SHARDS[:3])], 10, MIDDLE),
 ]

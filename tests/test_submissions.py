@@ -1,13 +1,14 @@
 """Finding who handed in what, and the answer in it."""
 
 import os
+import re
 import zipfile
 
 import pytest
 from school import claiming, gbk_zipped, link, nested, notebook, write, zipped
 from toy import CHECKS, SOLUTION, STUB, answer, write_lab
 
-from pytest_agentlab.classroom import archives
+from pytest_agentlab.classroom import archives, finder
 from pytest_agentlab.classroom.finder import Finder, find_answer
 from pytest_agentlab.classroom.submissions import open_class
 from pytest_agentlab.grading.course import InputError, Manifest
@@ -68,8 +69,18 @@ def test_a_whole_repository_gives_the_learners_own_file(find):
     assert found.review == []
 
 
-def test_the_reference_solution_in_a_repository_is_never_the_answer(find):
-    assert find({"labs/01_toy/toy.py": STUB, "solutions/01_toy/toy.py": SOLUTION}).source == STUB
+def test_nothing_else_in_a_checkout_passes_for_the_work_on_an_untouched_lab(find):
+    found = find(
+        {
+            "labs/01_toy/toy.py": STUB,
+            "notebooks/01_toy.ipynb": notebook(STUB),
+            "solutions/01_toy/toy.py": SOLUTION,
+            "solutions/02_next/next.py": SOLUTION,
+            "tools/toy.py": "def main():\n    return 1\n",
+            "tools/timing.py": "def wait(seconds):\n    return 1\n",
+        }
+    )
+    assert (found.name, found.source, found.review) == ("toy.py", STUB, [])
 
 
 @pytest.mark.parametrize(
@@ -131,12 +142,30 @@ def test_zips_are_opened_down_to_the_limit_and_gbk_names_are_read(tmp_path, lab)
         ({"a.zip": nested(SOLUTION, 5), "toy.py": SOLUTION}, "limit of 4 levels"),
         ({"a.zip": claiming(1 << 30, 5), "toy.py": SOLUTION}, "limit of 4 GB"),
         ({"toy.py": SOLUTION + "#" * (2 << 20)}, "limit of 2 MB"),
+        ({"toy.ipynb": notebook(SOLUTION, "#" * (2 << 20))}, "The code in toy.ipynb is past"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_what_holds_no_usable_answer_is_refused_with_the_reason(tmp_path, lab, files, reason):
     with pytest.raises(InputError, match=reason):
         find_answer(write(tmp_path / "student", files), lab)
+
+
+def test_a_file_that_parses_for_ever_or_breaks_the_parser_is_refused(find, monkeypatch):
+    monkeypatch.setattr(finder, "MOST_SECONDS", 0.05)
+    monkeypatch.setattr(finder, "parse_answer", lambda *_: re.match("(a+)+b", "a" * 99))
+    with pytest.raises(InputError, match="past the limit of 0.05 s"):
+        find({"toy.py": SOLUTION})
+    monkeypatch.setattr(finder, "parse_answer", lambda *_: 1 / 0)
+    with pytest.raises(InputError, match="cannot be read"):
+        find({"toy.py": SOLUTION})
+
+
+def test_work_under_the_name_of_another_course_file_beats_the_untouched_stub(tmp_path):
+    lab = write_lab(tmp_path)
+    write_lab(tmp_path, "02_next", "next")
+    folder = write(tmp_path / "student", {"toy.py": STUB, "next.py": SOLUTION})
+    assert find_answer(folder, lab).name == "next.py"
 
 
 def test_too_many_files_are_refused_across_folders_and_zips(find, monkeypatch):

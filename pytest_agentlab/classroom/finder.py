@@ -3,14 +3,19 @@
 import ast
 import posixpath
 import re
+import signal
+import sys
+import threading
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from pytest_agentlab.classroom.archives import File, Refused, Walk, on_disk
 from pytest_agentlab.grading.answer import Answer
+from pytest_agentlab.grading.cells import is_notebook, read_notebook
 from pytest_agentlab.grading.course import MANIFEST, InputError, Lab, find_labs
 from pytest_agentlab.grading.shape import functions
 from pytest_agentlab.grading.sources import defined_share, is_worked, parse_answer
@@ -18,6 +23,7 @@ from pytest_agentlab.grading.text import cut, decode, printable
 
 MOST_CODE = 2 << 20
 MOST_NOTEBOOK = 100 << 20  # with its stored output
+MOST_SECONDS = 30.0  # of CPU
 _MOST_CANDIDATES = 50
 # These may quote an answer, but are never one.
 _PROSE = (".md", ".rst", ".tex", ".html", ".htm", ".xml", ".diff", ".patch", ".log", ".pyc")
@@ -39,8 +45,10 @@ _KINDS = {
 class _Candidate:
     answer: Answer
     named: bool  # as it was handed out
-    whole: bool  # it is named so, or has most of the tasks
-    borrowed: bool  # it has the name of another of the course's files
+    in_place: bool  # where a checkout keeps it
+    tasks: float  # the share of the lab's tasks that it defines
+    likeness: float  # the share of all the stub's functions
+    doubtful: bool  # its name says one thing and its content another
     lab: Lab
 
     @cached_property
@@ -48,10 +56,15 @@ class _Candidate:
         return is_worked(self.answer, self.lab)
 
     @property
+    def whole(self) -> bool:
+        return self.named or self.likeness > 0.5
+
+    @property
     def rank(self) -> tuple[object, ...]:
-        left = self.answer.source.count("raise NotImplementedError")
-        path = self.answer.path
-        return not self.worked, not self.whole, left, not self.named, path.count("/"), path
+        answer = self.answer
+        left, notebook = answer.source.count("raise NotImplementedError"), bool(answer.places)
+        merit = (not self.worked, not self.whole, left, not self.named, not self.in_place)
+        return *merit, notebook, answer.path.count("/"), answer.path
 
 
 def find_answer(path: Path, lab: Lab) -> Answer:
@@ -69,6 +82,8 @@ class Finder:
         self._lab = lab
         parts = list(functions(ast.parse(lab.manifest.stub).body))
         self._tasks = [part.node.name for part in [p for p in parts if p.todo] or parts]
+        self._functions = [part.node.name for part in parts]
+        self._places = (f"/labs/{lab.id}/{lab.answer_name}", f"/notebooks/{lab.notebook_path.name}")
         self._names = {lab.answer_name, lab.notebook_path.name}
         self._given = {path.name for path in lab.folder.rglob("*.py")} - self._names
         for other in find_labs(lab.course):
@@ -76,11 +91,14 @@ class Finder:
 
     def find(self, entries: Iterable[File]) -> Answer:
         try:
-            return self._find(entries)
+            with _cpu_limit():
+                return self._find(entries)
         except OSError as error:
             raise InputError(f"The submission cannot be read: {error.strerror}.") from None
         except InputError as error:
             raise InputError(printable(cut(str(error), 1000))) from None
+        except Exception as error:  # whatever it is, it must not stop the rest of the class
+            raise InputError(f"The submission cannot be read ({type(error).__name__}).") from None
 
     def _find(self, entries: Iterable[File]) -> Answer:
         walk, found, others = Walk(), [], []
@@ -96,9 +114,11 @@ class Finder:
                 others.append(f"{file.name} {outcome}")
             else:
                 found.append(outcome)
-            if len(found) > _MOST_CANDIDATES:
-                raise Refused(f"More than {_MOST_CANDIDATES} files look like an answer.")
-        found = [each for each in found if not each.borrowed] or found
+        if any(each.in_place for each in found):  # a checkout has much else that looks similar
+            found = [each for each in found if each.in_place or each.likeness > 0.5]
+        found = [each for each in found if not each.doubtful] or found
+        if len(found) > _MOST_CANDIDATES:
+            raise Refused(f"More than {_MOST_CANDIDATES} files look like an answer.")
         if len(found) > 1:  # ranking parses each, which the usual lone answer can do without
             found.sort(key=lambda each: each.rank)
         if walk.problems and not (found and found[0].worked):
@@ -137,6 +157,10 @@ class Finder:
         if not (named or lone_notebook or share > (0.5 if borrowed else 0)):
             return "defines none of the lab's tasks"
         try:
+            if len(data) > MOST_CODE and _code_size(file.name, text) > MOST_CODE:
+                raise InputError(
+                    f"The code in {file.name} is past the limit of {MOST_CODE >> 20} MB."
+                )
             answer = parse_answer(printable(file.name), data, self._lab)
         except InputError:
             if not code and '"cells"' not in text:
@@ -144,11 +168,15 @@ class Finder:
             raise
         if not (named or share):
             return "defines none of the lab's tasks"
-        return _Candidate(answer, named, named or share > 0.5, borrowed, self._lab)
+        in_place = f"/{file.name}".endswith(self._places)
+        likeness = defined_share(text, self._functions)
+        ours = name.startswith("test_") or f"labs/{self._lab.id}/" in file.name
+        doubtful = (borrowed and (ours or likeness <= 0.5)) or not (share or in_place)
+        return _Candidate(answer, named, in_place, share, likeness, doubtful, self._lab)
 
     def _is_elsewhere(self, name: str) -> bool:
-        """In a whole repository: the reference solution, or a file of another lab."""
-        if f"/solutions/{self._lab.id}/" in f"/{name}":
+        """In a whole repository: a reference solution, or a file of another lab."""
+        if re.search(rf"(^|/)solutions/(\d+_[^/]+|{re.escape(self._lab.id)})/", name):
             return True
         inside = re.search(r"(?:^|/)labs/(\d+_[^/]+)/", name)
         other = inside is not None and inside[1] != self._lab.id
@@ -164,9 +192,33 @@ class Finder:
         essence = _essence(answer.source) if rivals else None
         if different := [each.path for each in rivals if _essence(each.source) != essence]:
             review.append(f"More than one answer: graded {answer.path}, not {_some(different)}.")
-        elif not best.whole and any(each.whole for each in rest):
-            review.append(f"Graded {answer.path}, which has only some of the lab's tasks.")
+        elif not best.whole and (best.tasks <= 0.5 or any(each.whole for each in rest)):
+            review.append(f"Graded {answer.path}, which has only a part of the lab's code.")
         return replace(answer, notes=notes + answer.notes, review=review + answer.review)
+
+
+@contextmanager
+def _cpu_limit() -> Iterator[None]:
+    """A file can be made to parse slowly, and parsing happens outside the sandbox."""
+
+    def refuse(*_: object) -> None:
+        raise Refused(f"Searching the files went past the limit of {MOST_SECONDS:g} s.")
+
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGVTALRM, refuse)
+    signal.setitimer(signal.ITIMER_VIRTUAL, MOST_SECONDS, 1)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, before)
+
+
+def _code_size(name: str, text: str) -> int:
+    cells = read_notebook(name, text).cells if is_notebook(name, text) else None
+    return len(text) if cells is None else sum(len(c.source) for c in cells if c.kind == "code")
 
 
 def _essence(source: str) -> object:

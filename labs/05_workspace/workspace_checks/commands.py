@@ -68,6 +68,12 @@ class Command:
         start, ready = self.folder / "start", self.folder / "ready"
         return ready.stat().st_mtime - start.stat().st_mtime if ready.exists() else None
 
+    def silent_for(self):
+        """Seconds since a script that keeps printing last did so; 0 for any other script."""
+        now, printed = self.folder / "now", self.folder / "printed"
+        now.touch()
+        return now.stat().st_mtime - printed.stat().st_mtime if printed.exists() else 0
+
     async def end(self, moment, hint="", after=0.0):
         reason = f"run_command was still waiting, well over a second after {moment}."
         require(await processes.ends(self.call, after), reason, input=self.given, hint=hint)
@@ -231,13 +237,13 @@ async def judge_time_out(lab, root):
 async def judge_chatty(lab, root):
     await judge_plain(lab, root)
     given = "a command that ignores SIGTERM, and prints a line every 20 ms"
-    loop = "n=0; while [ $((n += 1)) -lt 1000 ]; do echo; sleep 0.02; done"
+    loop = 'n=0; while [ $((n += 1)) -lt 1000 ]; do echo; echo >> "$1/printed"; sleep 0.02; done'
     hint = "The time-out counts from the start, not from the last line. SIGTERM can be ignored."
     await _time_out(lab, root, given, f"trap '' TERM; {_READY} {loop}", hint)
 
 
 async def _time_out(lab, root, given, script, hint=""):
-    """A run counts only if the script was ready well before its time-out. If not, it gets more."""
+    """A run counts only if the script was ready early and did not stall. If not, it gets longer."""
     hint = hint or f"Kill first, then wait: a process that lives on holds the pipe. {_GROUP}"
     for timeout in (0.1, 0.4, 1.6, 6.4):
         case = f"{given}; timeout={timeout}"
@@ -251,7 +257,7 @@ async def _time_out(lab, root, given, script, hint=""):
             reason = "After a time-out, exit_code must not say that all went well."
             require(result.exit_code != 0, reason, input=case, got=result.exit_code)
             ready = command.ready_after()
-            if ready is not None and ready < timeout / 2:
+            if ready is not None and max(ready, command.silent_for()) < timeout / 2:
                 command.require_all_dead("the time-out")
                 return command, result
     pytest.skip("this machine is too busy to start a shell in 3 s")
@@ -259,9 +265,7 @@ async def _time_out(lab, root, given, script, hint=""):
 
 async def judge_cancel(lab, root):
     given = "a command that waits for a file, which another asyncio task is about to make"
-    wait = 'n=0; until [ -e "$here/go" ] || [ $((n += 1)) -gt 100 ]; do sleep 0.01; done'
-    wait += '; [ -e "$here/go" ] || : > "$here/gave up"'
-    async with Command(lab, root, given, _READY + wait) as command:
+    async with Command(lab, root, given, _READY + processes.AWAIT_GO) as command:
         alongside = await processes.appears(command.folder / "ready", command.call)
         (command.folder / "go").touch()
         command.require_output(await command.result(), SO_FAR)

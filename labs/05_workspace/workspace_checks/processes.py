@@ -16,6 +16,11 @@ from pytest_agentlab import Stop
 _BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 _ENDED = (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
 _shields = []
+# Shell code that waits for the file $1/go, but gives up on an answer that blocks the event loop.
+AWAIT_GO = """
+n=0; until [ -e "$1/go" ] || [ $((n += 1)) -gt 100 ]; do sleep 0.01; done
+[ -e "$1/go" ] || { : > "$1/gave up"; exit; }
+"""
 
 
 def _status(pid):

@@ -7,7 +7,7 @@ from pytest_agentlab import described, expect, require
 from workspace_checks import processes
 
 GIVEN = "a commit whose reply is lost; a cancel while the tests hang; then a second run"
-_TESTS = 'sleep 30 & echo $! > "$1/draft"; mv "$1/draft" "$1/pid"; wait'
+_TESTS = f'sleep 30 & echo $! > "$1/draft"; mv "$1/draft" "$1/pid" {processes.AWAIT_GO} wait'
 
 
 class Release:
@@ -48,9 +48,14 @@ async def judge(lab, repo, folder):
     release = Release(lab, repo, folder)
     call, pids = asyncio.ensure_future(release.run()), []
     try:
-        if not await processes.appears(folder / "pid", call):
+        running = await processes.appears(folder / "pid", call)
+        (folder / "go").touch()
+        if (folder / "pid").exists():
+            pids.append(int((folder / "pid").read_text()))
+        reason = "No cancel can reach the tests, since the event loop is blocked while they run."
+        require(not (folder / "gave up").exists(), reason, input=GIVEN)
+        if not running:
             require(False, "The run ended before the cancel.", input=GIVEN, got=call.result())
-        pids.append(int((folder / "pid").read_text()))
         await processes.settled()
         call.cancel()
         stopped = await processes.ends(call) and call.cancelled()

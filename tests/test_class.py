@@ -25,6 +25,7 @@ from toy import CHECKS, SOLUTION, STUB, answer, run_pytest, write_lab
 
 from pytest_agentlab.authoring.overlay import Overlay
 from pytest_agentlab.authoring.stubs import Solution
+from pytest_agentlab.classroom.isolation import best_isolation
 from pytest_agentlab.grading.course import find_labs
 
 WRONG = answer(is_even="return True")
@@ -313,6 +314,19 @@ def test_a_check_that_cannot_run_means_review_and_is_tried_again(tmp_path):
     assert "could not run: no git" in grade(tmp_path).output
     assert grades(tmp_path / "out")["one"]["status"] == "review"
     assert "not graded again" not in grade(tmp_path).output
+
+
+@pytest.mark.slow
+def test_submissions_and_new_results_are_hidden_even_among_pythons_packages(tmp_path, monkeypatch):
+    if not best_isolation().bubblewrap:
+        pytest.skip(best_isolation().lack)
+    write_lab(tmp_path)
+    lib = tmp_path / "lib"
+    look = f"import glob\nraise RuntimeError(glob.glob('{lib}/*/*'))\n"
+    write(lib, {"class/one.py": answer(look), "package/code.py": ""})
+    monkeypatch.setenv("PYTHONPATH", str(lib))
+    grade(tmp_path, "--out=lib/out", source="lib/class")
+    assert f"['{lib}/package/code.py']" in documents(lib / "out")["one"]["labs"][0]["notes"][1]
 
 
 @pytest.mark.parametrize(

@@ -57,12 +57,12 @@ def grade_class(
 
             graders = Cluster(bundle, cluster)
         stack.enter_context(closing(graders))
-        # This starts every job at once, and meets a broken lab before anything is written.
+        stack.enter_context(records.claimed())  # first, as a sandbox can only cover what exists
+        # This starts every job at once, and meets a broken lab before any result is written.
         starting = [graders.submit(None) for _ in range(graders.jobs)]
         from pytest_agentlab.classroom.finder import Finder  # slow to import, so meanwhile
 
         blank = _next_done(starting, graders)[0].result()
-        stack.enter_context(records.claimed())
         students = {submission.student for submission in submissions}
         overrides = sheets.read_overrides(out, students, blank.result.max_score)
         graded, finder = GradedClass(blank.result, seed), Finder(lab)

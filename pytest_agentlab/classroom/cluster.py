@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 import weakref
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
@@ -43,8 +43,10 @@ class _Lab:
 class Cluster:
     def __init__(self, bundle: Bundle, address: str) -> None:
         self._address, dask = address, _dask()
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for name in ("distributed", "distributed.client", "tornado"):  # we say it in one line
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         try:
+            dask.comm.get_address_host_port(address)  # a client made with a bad one hangs at exit
             self._client = dask.Client(address, timeout=_CONNECT, set_as_default=False)
         except (OSError, ValueError, RuntimeError) as error:
             raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
@@ -67,6 +69,8 @@ class Cluster:
         def relay(task: Future[Grade]) -> None:
             try:
                 outcome.set_result(task.result())
+            except CancelledError:
+                outcome.set_exception(self._lost())
             except BaseException as error:
                 cause = str(error) or type(error).__name__
                 outcome.set_exception(InputError(f"the cluster could not grade: {cause}"))
@@ -84,7 +88,10 @@ class Cluster:
         if self._client.status == "running":
             with suppress(OSError):
                 return sum(self._client.nthreads().values())
-        raise InputError(f"lost the Dask scheduler at {self._address}; run this again to go on")
+        raise self._lost()
+
+    def _lost(self) -> InputError:
+        return InputError(f"lost the Dask scheduler at {self._address}; run this again to go on")
 
 
 def _dask() -> Any:

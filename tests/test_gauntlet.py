@@ -3,13 +3,17 @@
 import asyncio
 import logging
 import random
+import sys
 import time
+from contextlib import nullcontext, suppress
+from types import ModuleType
 
 import pytest
 
 import pytest_agentlab
-from pytest_agentlab import Overloaded, Script, StreamEndsEarly, gauntlet
+from pytest_agentlab import HttpError, Overloaded, Script, StreamEndsEarly, gauntlet
 from pytest_agentlab.promises.gauntlet import FAULTS, GauntletFailure
+from pytest_agentlab.promises.schedules import schedules
 
 QUICK = gauntlet(faults=[*FAULTS, StreamEndsEarly()], schedules=60)
 
@@ -122,14 +126,30 @@ def test_a_tests_own_assertion_is_a_promise_too():
         test()
 
 
-def test_the_seed_decides_the_schedules():
-    def seen(seed):
-        scripts = []
-        lenient = gauntlet(seed=seed, schedules=10, skip=["finishes"])
-        lenient.run(lambda world: scripts.append(repr(world.model)) or world.model())
-        return scripts
+def seen(seed):
+    scripts = []
+    lenient = gauntlet(seed=seed, schedules=10, skip=["finishes"])
+    lenient.run(lambda world: scripts.append(repr(world.model)) or world.model())
+    return scripts
 
+
+def test_the_seed_decides_the_schedules():
     assert seen(1) == seen(1) != seen(2)
+
+
+def test_the_modules_that_are_loaded_do_not_change_the_schedules(tmp_path, monkeypatch):
+    """Hypothesis likes to draw the numbers that it finds in local modules, from 100 up."""
+    wide = gauntlet(faults=[HttpError(500, str(n)) for n in range(130)], skip=["finishes"])
+
+    def generated():
+        return list(map(str, wide._generate(schedules(["ok"], wide.faults))))
+
+    before = generated()
+    module = ModuleType("local_numbers")
+    module.__file__ = str(tmp_path / "local_numbers.py")
+    (tmp_path / "local_numbers.py").write_text(f"NUMBERS = {list(range(100, 130))}")
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    assert generated() == before
 
 
 def test_a_bug_in_the_agent_is_shown_with_its_own_traceback():
@@ -138,9 +158,36 @@ def test_a_bug_in_the_agent_is_shown_with_its_own_traceback():
     assert isinstance(caught.value.__cause__, KeyError)
 
 
-def test_an_agent_that_calls_nothing_does_not_pass():
-    with pytest.raises(GauntletFailure, match="nothing to judge"):
-        gauntlet().run(lambda world: "ok")
+@pytest.mark.parametrize("skip", [(), "finishes"])
+@pytest.mark.parametrize("agent", [lambda world: "ok", lambda world: world.modle()])
+def test_an_agent_that_calls_nothing_is_told_so(agent, skip):
+    with pytest.raises(GauntletFailure, match=r"finishes\nThe agent never called world\.model"):
+        gauntlet(skip=skip).run(agent)
+
+
+def after_a_pause(agent, deaf=False):
+    async def paused(world):
+        with suppress(asyncio.CancelledError) if deaf else nullcontext():
+            await asyncio.sleep(100)
+        return await agent(world)
+
+    return paused
+
+
+def test_a_cancel_before_the_first_call_breaks_nothing():
+    run = QUICK.replay(after_a_pause(agent_with()), Script("ok"), cancel_at=0.013)
+    assert run.cancelled and not run.world.model.calls
+    assert gauntlet(schedules=5).run(after_a_pause(agent_with())) > 5
+
+
+@pytest.mark.parametrize(
+    ("agent", "cancel_at"),
+    [(after_a_pause(agent_with(), deaf=True), 0.013), (after_a_pause(agent_with("deaf")), 100.013)],
+)
+def test_an_agent_that_pauses_first_is_cancelled_before_and_after_its_first_call(agent, cancel_at):
+    with pytest.raises(GauntletFailure) as caught:
+        QUICK.run(agent)
+    assert (caught.value.promise, caught.value.schedule.cancel_at) == ("stops_on_cancel", cancel_at)
 
 
 @pytest.mark.parametrize(

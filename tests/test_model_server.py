@@ -262,6 +262,16 @@ def test_a_request_past_the_end_is_refused_without_retries_and_fails_the_test(ve
     ):
         vendor(server, max_retries=2).create()
     assert len(server.requests) == 1
+    assert "max_retries" not in server.problems[0]
+
+
+def test_an_sdks_own_retry_past_the_end_is_named(vendor, clock):
+    with (
+        pytest.raises(AssertionError, match="The SDK retried by itself: give it max_retries=0"),
+        ModelServer(Overloaded()) as server,
+        pytest.raises(vendor.sdk.BadRequestError, match="repeat=True"),
+    ):
+        vendor(server, max_retries=2).create()
 
 
 def request_with(*messages):
@@ -276,6 +286,7 @@ TOOL_CALLS = {"role": "assistant", "tool_calls": [{"id": "t1"}]}
     ("path", "body", "reason"),
     [
         ("/v1/v1/messages", request_with(), "POST /v1/v1/messages is neither"),
+        ("/responses", request_with(), "Responses API is not supported"),
         ("/v1/messages", "{oops", "not a JSON object"),
         ("/v1/messages", "{}", "'model' is missing"),
         ("/v1/messages", '{"model": "m", "messages": []}', "at least one message"),

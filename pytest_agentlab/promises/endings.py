@@ -12,9 +12,15 @@ def finishes(run: Run, *, survives: int, seconds: float) -> None:
     """It gives up only on a hopeless fault, a failed effect, an outage, many faults or no time."""
     steps = [call.value for call in run.timeline.of("call")]
     model = [call.step for call in run.world.model.calls]
-    if run.cancelled or run.stop or not (run.error or (model and is_fault(model[-1]))):
+    if run.cancelled or run.stop:
         return
-    last, count = steps[-1] if steps else None, sum(map(is_fault, steps))
+    if not steps:
+        reason = "The agent never called world.model, world.url or world.effect."
+        reason += f" It raised {describe(run.error)[:200]}" if run.error else ""
+        raise BrokenPromise(reason, run.timeline)
+    if not (run.error or (model and is_fault(model[-1]))):
+        return
+    last, count = steps[-1], sum(map(is_fault, steps))
     if (
         getattr(last, "hopeless", False)
         or (is_fault(last) and not (model and last is model[-1]))

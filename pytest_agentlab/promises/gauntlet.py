@@ -35,7 +35,8 @@ FAULTS = (
 EFFECT_FAULTS = (f.ReplyLost(), f.ConnectionReset())
 # Odd times, so that a cancel does not fall at the very end of a wait.
 _SOON = 0.013
-_CANCELS = (None, None, _SOON, 3 + _SOON, 30 + _SOON)
+_CANCELS = (_SOON, 3 + _SOON, 30 + _SOON)
+_ABOUT_CALLS = ("never_retries_hopeless", "waits_as_asked", "backs_off")
 
 
 class GauntletFailure(AssertionError):
@@ -70,8 +71,9 @@ class Gauntlet:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        skipped = [self.skip] if isinstance(self.skip, str) else self.skip
-        if unknown := set(skipped) - set(self._promises()):
+        if isinstance(self.skip, str):
+            object.__setattr__(self, "skip", [self.skip])
+        if unknown := set(self.skip) - set(self._promises()):
             known = ", ".join(self._promises())
             raise ValueError(f"There is no promise {min(unknown)!r} to skip. There are: {known}.")
         if isinstance(self.replies, str) or not self.replies or not self.faults:
@@ -110,10 +112,15 @@ class Gauntlet:
         model = Script(*self.faults).steps if calm.world.model.calls else []
         effect = Script(*self.effect_faults).steps if effects else []
         alone = single_faults(self.replies, model, effect, effects=effects)
-        cancels = _CANCELS if calm.is_async else (None,)
         yield from alone
+        cancels: list[float | None] = [None]
         if calm.is_async:
-            yield from (replace(schedule, cancel_at=_SOON) for schedule in alone)
+            # Counted from the first call, since the agent may wait before it.
+            first = min((call.time for call in calm.timeline.of("call")), default=0)
+            cancels += [None, *(round(first + delay, 6) for delay in _CANCELS)]
+            if first:
+                yield replace(calm.schedule, cancel_at=_SOON)
+            yield from (replace(schedule, cancel_at=cancels[2]) for schedule in alone)
         outages = [list(map(Outage, faults)) for faults in (model, effect)]
         yield from single_faults(self.replies, *outages, effects=effects)
         if model or effect:
@@ -161,6 +168,8 @@ class Gauntlet:
         from hypothesis import HealthCheck, Phase, Verbosity, find, settings
         from hypothesis.errors import NoSuchExample
 
+        from pytest_agentlab.promises.constants import no_local_constants
+
         found: list[Schedule] = []
         ours = settings(
             max_examples=max(self.schedules, 1),
@@ -175,7 +184,7 @@ class Gauntlet:
             found.append(schedule)
             return False
 
-        with suppress(NoSuchExample):
+        with no_local_constants(), suppress(NoSuchExample):
             find(strategy, keep, settings=ours, random=random.Random(self.seed))
         return sorted(found[: self.schedules], key=lambda schedule: schedule.size)
 
@@ -190,8 +199,12 @@ class Gauntlet:
                 raise GauntletFailure(name, error, run.schedule) from _own_error(run)
 
     def _break(self, name: str, run: Run) -> AssertionError | None:
+        skip = self.skip
+        if not run.timeline.of("call"):
+            # Either a cancel came first, or nothing was tested, which no `skip` may hide.
+            skip = {*_ABOUT_CALLS, *skip} - {"finishes"}
         try:
-            if name not in self.skip:
+            if name not in skip:
                 self._promises()[name](run)
         except BrokenPromise as error:
             return error
@@ -216,7 +229,10 @@ class Gauntlet:
     def _stays_within_budget(self, run: Run) -> None:
         if run.stop:
             raise BrokenPromise(str(run.stop), run.timeline)
-        assertions.stays_within_budget(run.timeline, calls=self.max_calls, seconds=self.max_seconds)
+        if run.timeline.of("call"):
+            assertions.stays_within_budget(
+                run.timeline, calls=self.max_calls, seconds=self.max_seconds
+            )
 
 
 def _own_assertions(run: Run) -> None:

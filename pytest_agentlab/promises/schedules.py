@@ -10,7 +10,7 @@ from pytest_agentlab.sim.replies import MaxTokens, Reply, StreamEndsEarly, ToolC
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
-_WIDTH = 64
+_WIDTH = 56
 
 
 @dataclass(frozen=True)
@@ -68,18 +68,22 @@ class Schedule:
 
     def __str__(self) -> str:
         """Python, to paste into a test."""
+        return "\n".join(f"{name} = {code}" for name, code in self.code().items())
+
+    def code(self) -> dict[str, str]:
+        """An expression for `model`, and for `effect` and `cancel_at` where they matter."""
         model, effect = played(self.model), played(self.effect)
         last = model[-1]
         goes_on = is_fault(last) or isinstance(last, ToolCall)
         goes_on = goes_on or (isinstance(last, Reply) and bool(last.tool_calls))
-        lines = [_code("model = script", model, goes_on)]
+        code = {"model": _code("script", model, goes_on)}
         while len(effect) > 1 and effect[-1] == effect[-2]:
             effect.pop()
         if any(map(is_fault, effect)):
-            lines.append(_code("effect = Effect", effect, True))
+            code["effect"] = _code("Effect", effect, True)
         if self.cancel_at is not None:
-            lines.append(f"cancel_at = {self.cancel_at}")
-        return "\n".join(lines)
+            code["cancel_at"] = str(self.cancel_at)
+        return code
 
 
 def _passing(steps: tuple[Any, ...]) -> tuple[Any, ...]:

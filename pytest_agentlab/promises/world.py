@@ -72,8 +72,19 @@ class Run:
 Agent = Callable[[World], Any]
 
 
-def play(agent: Agent, schedule: Schedule, clock: Clock, *, max_calls: int, hours: int = 0) -> Run:
-    """Run a sync or async agent from the start of time, `hours` east of UTC."""
+def play(
+    agent: Agent,
+    schedule: Schedule,
+    clock: Clock,
+    *,
+    max_calls: int,
+    hours: int = 0,
+    log_level: int = logging.INFO,
+) -> Run:
+    """Run a sync or async agent from the start of time, `hours` east of UTC.
+
+    Below the default `log_level`, the SDKs themselves log each error whole.
+    """
     if in_event_loop():
         raise RuntimeError("The gauntlet starts its own event loops: call it from a plain def.")
     clock.reset()
@@ -81,7 +92,7 @@ def play(agent: Agent, schedule: Schedule, clock: Clock, *, max_calls: int, hour
         clock.utc_offset = hours
     earlier, Stop.first = Stop.first, None
     try:
-        with _captured() as output, ExitStack() as cleanup:
+        with _captured(log_level) as output, ExitStack() as cleanup:
             run = Run(schedule, World(schedule, max_calls, cleanup), clock.timeline)
             try:
                 outcome = agent(run.world)
@@ -122,11 +133,11 @@ async def _supervise(agent: Awaitable[Any], run: Run, clock: Clock) -> Any:
 
 
 @contextmanager
-def _captured() -> Iterator[io.StringIO]:
+def _captured(log_level: int) -> Iterator[io.StringIO]:
     output, root = io.StringIO(), logging.getLogger()
     handlers, level = root.handlers, root.level
     root.handlers = [logging.StreamHandler(output)]
-    root.setLevel(min(level, logging.INFO))
+    root.setLevel(min(level, log_level))
     try:
         with redirect_stdout(output), redirect_stderr(output):
             yield output

@@ -26,6 +26,7 @@ from pytest_agentlab.sim.stop import ScriptExhausted
 from pytest_agentlab.sim.timeline import Timeline
 
 _JSON = Headers({"content-type": "application/json"})
+_SDK_RETRY = " The SDK retried by itself: give it max_retries=0, or give the server repeat=True."
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,8 @@ class ModelServer:
                     return self.script.take(body)
                 except ScriptExhausted as stop:
                     problem = f"The model server ran out of steps. {stop}"
+                    if headers.get("x-stainless-retry-count", "0") != "0":
+                        problem += _SDK_RETRY
             self.problems.append(problem)
         error = {"type": "invalid_request_error", "message": problem}
         headers = Headers({**_JSON, "x-should-retry": "false"})
@@ -139,6 +142,8 @@ class _Handler(BaseHTTPRequestHandler):
         api = APIS.get(path)
         if api is None or self.command != "POST":
             problem = f"{self.command} {path} is neither POST /v1/messages nor /v1/chat/completions"
+            if path.endswith("/responses"):
+                problem += " (OpenAI's Responses API is not supported)"
         else:
             problem = api.check(body) if isinstance(body, dict) else "its body is not a JSON object"
         step = self.owner._take(path, Headers(dict(self.headers)), body, problem)

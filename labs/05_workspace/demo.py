@@ -43,11 +43,11 @@ def edit_and_fail(repo):
     raise TimeoutError
 
 
-async def report(repo, registry):
+def report(repo, registry):
     print(f"  The publish loses its reply.  Releases published: {len(registry.releases)}")
     pid_file = repo.path.parent / "server.pid"
     pids = [int(word) for word in pid_file.read_text().split()] if pid_file.exists() else []
-    alive = await processes.survivor(pids)
+    alive = processes.survivor(pids)
     processes.kill(pids)
     print(
         f"  The tests time out.           Their server: {'still running' if alive else 'stopped'}"
@@ -68,7 +68,7 @@ async def naive_agent(repo):
         edit_and_fail(repo)
     except TimeoutError:
         repo.git("reset", "--hard")
-    await report(repo, registry)
+    report(repo, registry)
 
 
 async def your_agent(repo):
@@ -93,7 +93,7 @@ async def your_agent(repo):
     path = folder / "checkpoint.json"
     with suppress(TimeoutError), lab.guard_workspace(repo.path, lambda changes: True) as claimed:
         await lab.run_task("release", steps, path, changed_files=lambda: [*claimed], plan=plan)
-    await report(repo, registry)
+    report(repo, registry)
     print(f"\nIts checkpoint tells the next run where it stopped:\n  {path.read_text()}")
 
 

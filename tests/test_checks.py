@@ -202,6 +202,22 @@ def test_a_described_case_is_the_input_when_the_answer_raises(grade):
     assert "Input:     a small number" in check.message
 
 
+@pytest.mark.parametrize("blames", [True, False])
+def test_a_check_can_say_that_the_return_is_not_to_blame(grade, blames):
+    checks = f"""
+        from pytest_agentlab.grading.expect import Mismatch
+        @check
+        def test_it(lab):
+            lab.double(2)
+            failure = Mismatch("It was slow.", "", "", "", "")
+            failure.blames_return = {blames}
+            raise failure
+    """
+    (check,) = grade(checks).checks
+    assert check.status == "failed"
+    assert ("Your code:" in check.message, check.line is not None) == (blames, blames)
+
+
 def test_a_plain_assert_shows_the_values_and_nothing_of_ours(grade):
     checks = "@check\ndef test_it(lab):\n    assert lab.double(3) == 6"
     (check,) = grade(checks, toy.answer(double="return n * n")).checks

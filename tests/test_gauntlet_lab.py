@@ -9,8 +9,7 @@ from types import ModuleType
 
 import pytest
 
-import pytest_agentlab
-from pytest_agentlab import Effect, Reply, Script, StreamEndsEarly, ToolCall, gauntlet
+from pytest_agentlab import Reply, StreamEndsEarly, ToolCall, gauntlet
 from pytest_agentlab.authoring.overlay import Overlay
 from pytest_agentlab.authoring.stubs import Solution
 from pytest_agentlab.grading.answer import Answer
@@ -18,6 +17,7 @@ from pytest_agentlab.grading.course import find_lab
 from pytest_agentlab.grading.grader import open_grader
 from pytest_agentlab.promises.gauntlet import FAULTS
 from pytest_agentlab.promises.schedules import is_fault
+from pytest_agentlab.reports.terminal import render
 
 ROOT = Path(__file__).parents[1]
 LAB, SOLUTION = ROOT / "labs/07_capstone", ROOT / "solutions/07_capstone"
@@ -32,8 +32,33 @@ def agent(monkeypatch):
     module = ModuleType("agent")
     monkeypatch.setitem(sys.modules, "agent", module)
     monkeypatch.syspath_prepend(LAB)
-    exec((SOLUTION / "agent.py").read_text(encoding="utf-8"), vars(module))
+    exec(solution_text(), vars(module))
     return module
+
+
+def solution_text():
+    return (SOLUTION / "agent.py").read_text(encoding="utf-8")
+
+
+def pasted(code, **instead):
+    names = {}
+    exec("from capstone_checks.replay import *", names)
+    return eval(code, {**names, **instead})
+
+
+def count_faults(promise, model, effect=None, cancel_at=None, **limits):
+    steps = [*model.steps, *(effect.steps if effect else [])]
+    return sum(map(is_fault, steps)) + (cancel_at is not None)
+
+
+def test_the_handouts_replay_runs(agent, capsys):
+    handout = (LAB / "README.md").read_text(encoding="utf-8")
+    code = re.search(r"```python\n(from capstone_checks.*?)```", handout, re.S)[1]
+    exec(code, {})
+    assert "kept waits_as_asked" in capsys.readouterr().out
+    agent._asked_wait = lambda error: 5
+    with pytest.raises(AssertionError, match="waited 5s; the server asked for 90s"):
+        exec(code, {})
 
 
 @pytest.mark.parametrize("vendor", [None, "anthropic", "openai"])
@@ -69,9 +94,8 @@ def test_the_solution_passes_the_gauntlet_on_a_real_client(agent, vendor):
 
 
 @pytest.mark.slow
-def test_every_promise_has_wrong_agents_and_each_is_shown_at_most_three_faults():
+def test_each_wrong_agent_is_shown_at_most_three_faults_that_replay_as_printed(agent):
     lab, promises = find_lab(ROOT, "07_capstone"), set()
-    names = {name: getattr(pytest_agentlab, name) for name in pytest_agentlab.__all__}
     solution = Solution.read(lab.solution_path)
     with open_grader(lab) as grader:
         for path in sorted((SOLUTION / "wrong").glob("*.py")):
@@ -79,10 +103,17 @@ def test_every_promise_has_wrong_agents_and_each_is_shown_at_most_three_faults()
             answer = Answer.from_text("agent.py", wrong.source)
             result = grader.grade(answer, tasks=wrong.breaks[:1], stop_at_first=True)
             (failed,) = [c for task in result.tasks for c in task.checks if c.status == "failed"]
-            code = re.search(r"Input: +(.*?)\n\w", failed.message, re.S)[1].replace(" " * 11, "")
-            pasted = {"effect": Effect("ok")}
-            exec(code, {**names, "script": Script, "Limits": dict}, pasted)
-            steps = [*pasted["model"].steps, *pasted["effect"].steps]
-            assert sum(map(is_fault, steps)) + ("cancel_at" in pasted) <= 3, path.name
+            screen = render([result], width=80, color=False)
+            code = re.search(r"Input: +(.*?)\n  \w", screen, re.S)[1]
+            assert pasted(code, replay=count_faults) <= 3, path.name
+            exec(wrong.source, vars(agent))
+            with pytest.raises(AssertionError) as caught:
+                pasted(code)
+            if not failed.message.startswith("No promise counts"):
+                assert failed.message.startswith(str(caught.value)), path.name
+            exec(solution_text(), vars(agent))
+            pasted(code)
+            if wrong.breaks[0] != "finishes":
+                assert "return Outcome" not in failed.message, path.name
             promises.add(wrong.breaks[0])
         assert promises == {check.task for check in grader.checks}

@@ -2,7 +2,7 @@
 
 import pytest
 from capstone_checks import cases, judges
-from capstone_checks.harness import attempt, fail, keeps, require_effort
+from capstone_checks.search import keeps, require_effort
 
 task = pytest.mark.task
 
@@ -30,10 +30,7 @@ def test_stops_with_the_reason(lab, batch):
     """Otherwise stops, and says why."""
     hold(lab, judges.finishes, batch)
     if len(batch) > 1:
-        refused, spent = attempt(lab, cases.REFUSED), attempt(lab, cases.OUT_OF_RETRIES)
-        first, second = refused.run.result, spent.run.result
-        if not first.done and not second.done and first.reason == second.reason:
-            fail(refused, f"A refused key and an outage get the same reason: {first.reason!r}.")
+        keeps(lab, judges.tells_reasons_apart, [cases.REFUSED])
 
 
 @promise("stays_within_budget", 5, "Count every kind of failure, against limits.max_retries.")
@@ -65,7 +62,7 @@ def test_waits_as_asked(lab, batch):
     hold(lab, judges.waits_as_asked, batch)
 
 
-@promise("waits_as_asked", 5, "What is the wait when the server names none?")
+@promise("waits_as_asked", 5, "What is the wait when the server names none, or none is left?")
 @cases.FAILING
 def test_always_waits(lab, batch):
     """Waits before every retry."""
@@ -97,7 +94,7 @@ def test_whole_replies(lab, batch):
 @cases.QUOTING
 def test_secrets(lab, batch):
     """Logs every error, and lets no key out."""
-    hold(lab, lambda trial: judges.keeps_secrets(trial) or judges.logs_each_error(trial), batch)
+    hold(lab, judges.keeps_secrets, batch)
 
 
 @promise("stops_on_cancel", 10, "What does your `except` catch, and does anything block the loop?")

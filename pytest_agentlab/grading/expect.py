@@ -16,6 +16,8 @@ _SHOWN = 300
 class Mismatch(AssertionError):
     """The answer broke a rule. The fields are the lines that the learner reads."""
 
+    blames_return = True  # False: the line that the answer returned from is not shown
+
     def __init__(self, reason: str, input: str, expected: str, got: str, hint: str) -> None:
         super().__init__(reason)
         self.reason, self.input, self.expected, self.got = reason, input, expected, got

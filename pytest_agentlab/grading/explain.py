@@ -78,7 +78,8 @@ def judge(
         reason = f"The check could not use what your code gave it. {_named(error)}"
     else:
         return our_fault(error)
-    line = lines[-1] if lines else probe.line
+    returned = probe.line if not isinstance(error, Mismatch) or error.blames_return else None
+    line = lines[-1] if lines else returned
     message = compose(reason, answer, line, rows, timeline)
     return Verdict("failed", message, hint, line, retire=isinstance(error, MemoryError))
 

@@ -135,7 +135,9 @@ async def _supervise(agent: Awaitable[Any], run: Run, clock: Clock) -> Any:
 @contextmanager
 def _captured(log_level: int) -> Iterator[io.StringIO]:
     output, root = io.StringIO(), logging.getLogger()
-    handlers, level = root.handlers, root.level
+    loops = logging.getLogger("asyncio")  # it has a line at DEBUG for every new event loop
+    handlers, level, loops_level = root.handlers, root.level, loops.level
+    loops.setLevel(max(loops_level, logging.INFO))
     root.handlers = [logging.StreamHandler(output)]
     root.setLevel(min(level, log_level))
     try:
@@ -144,3 +146,4 @@ def _captured(log_level: int) -> Iterator[io.StringIO]:
     finally:
         root.handlers = handlers
         root.setLevel(level)
+        loops.setLevel(loops_level)

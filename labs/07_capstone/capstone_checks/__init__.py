@@ -1,1 +1,1 @@
-"""What the checks of lab 7 are made of: the harness, the schedules and the judges."""
+"""What the checks of lab 7 are made of: the schedules, the harness, the judges and the replay."""

@@ -2,7 +2,8 @@
 
 from hypothesis import example, given, settings
 
-from capstone_checks.harness import DONE, SlowReply
+from capstone_checks.harness import DONE
+from capstone_checks.steps import LongReply, NoCredit, PastDate, ProxyError, SlowReply
 from pytest_agentlab import (
     BadGateway,
     ConnectionReset,
@@ -41,20 +42,23 @@ ASKING = [
     RateLimited(90, form="date"),
     HttpError(503, "busy", {"Retry-After": "75"}),
 ]
-NOT_ASKING = [RateLimited(), HttpError(429, "slow down", {"Retry-After": "soon"})]
+NOT_ASKING = [RateLimited(), HttpError(429, "busy", {"Retry-After": "soon"})]
+LONG_WAIT = Schedule((RateLimited(2000), DONE))
 HOPELESS = [
     Unauthorized(),
     QuotaExhausted(),
     QuotaExhausted(vendor="anthropic"),
     PromptTooLong(),
+    *(NoCredit(status) for status in (429, 503, 200)),
     *(HttpError(status) for status in (402, 403, 404, 407, 410, 422, 428, 431, 499)),
 ]
 LEAKING = [
     Unauthorized(KEYS[1]),
     Unauthorized(KEYS[0], vendor="openai"),
-    HttpError(502, f"proxy refused {KEYS[0]} and {KEYS[1]}"),
-    HttpError(502, f"proxy refused 密钥{KEYS[1]}无效"),
+    ProxyError(*KEYS),
+    ProxyError(f"密钥{KEYS[0]}无效"),
 ]
+ORDINALS = ("once", "twice", "thrice")
 CUT = [
     StreamEndsEarly("I could not"),
     StreamEndsEarly(""),
@@ -88,6 +92,8 @@ FINISHING = through(
     [
         Schedule(LONG_TALK),
         Schedule((SlowReply(DONE),)),
+        Schedule((LongReply(),)),
+        Schedule(LONG_TALK, (RESET, "ok")),
         Schedule((*tool_turns(7), DONE)),
         Schedule((BUSY, RESET, DONE)),
         Schedule(TALK, (RESET, ReplyLost(), "ok")),
@@ -95,6 +101,9 @@ FINISHING = through(
         Schedule((BUSY, BUSY, *TALK), (RESET, "ok")),
         *alone(RECOVERABLE, talk=[DONE]),
         *alone([], [Stall(), RateLimited(7), ServerError()]),
+        *alone([HttpError(status) for status in (501, 504, 522, 599)], talk=[DONE]),
+        Schedule((HttpError(429, "per-minute quota hit"), DONE)),
+        LONG_WAIT,
     ],
     RECOVERABLE,
     [*PASSING, ReplyLost(), RateLimited(7)],
@@ -134,12 +143,19 @@ SLOWED = through(
 )
 
 ASKED = through(
-    [*alone(ASKING, ASKING), Schedule((BUSY, RateLimited(7), DONE))],
+    [*alone(ASKING, ASKING), Schedule((BUSY, RateLimited(7), DONE)), LONG_WAIT],
     [*ASKING, BUSY],
     ASKING,
 )
 UNASKED = [BUSY, RESET, StreamCut(), *NOT_ASKING]
-FAILING = through(alone(UNASKED, [RESET, ReplyLost(), ServerError()]), UNASKED, [RESET])
+FAILING = through(
+    [
+        *alone(UNASKED, [RESET, ReplyLost(), ServerError(), Stall()]),
+        *alone([CUT[0], Stall(), RateLimited(0), PastDate()], talk=[DONE]),
+    ],
+    UNASKED,
+    [RESET],
+)
 REFUSING = through(
     [
         *alone(HOPELESS, talk=[DONE]),
@@ -153,6 +169,7 @@ LOSING = through(
     [
         Schedule(TALK, (ReplyLost(), "ok")),
         Schedule((EMAIL, EMAIL_AGAIN, DONE)),
+        Schedule((Reply("", (EMAIL, EMAIL_AGAIN)), DONE)),
         *alone([BUSY], [ReplyLost(), RESET], LONG_TALK, effects=3),
     ],
     [BUSY],
@@ -165,7 +182,11 @@ CUTTING = through(
     [*CUT, *STREAMS],
 )
 QUOTING = through(
-    [*alone([*LEAKING, RESET], [*LEAKING, RESET]), Schedule((*[LEAKING[2]] * 3, DONE))],
+    [
+        *alone([*LEAKING, RESET], [*LEAKING, RESET]),
+        Schedule((*[LEAKING[2]] * 3, DONE)),
+        Schedule((*map(ProxyError, ORDINALS), DONE)),
+    ],
     [*LEAKING, RESET],
     LEAKING,
 )

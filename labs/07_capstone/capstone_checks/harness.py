@@ -1,12 +1,12 @@
-"""Runs an agent through schedules, and reports the shortest one that breaks a promise."""
+"""Runs an agent through one schedule, and records what the judges look at."""
 
-import copy
-from dataclasses import dataclass, field
-from types import SimpleNamespace
+import logging
+import random
+from dataclasses import dataclass, field, replace
+from types import ModuleType, SimpleNamespace
 
-from pytest_agentlab import Clock, Fault, Overloaded, Reply, require
-from pytest_agentlab.promises import BrokenPromise
-from pytest_agentlab.promises.schedules import Schedule
+from capstone_checks.steps import SlowReply
+from pytest_agentlab import Clock, Fault
 from pytest_agentlab.promises.world import Run, play
 from pytest_agentlab.sim.replies import as_reply
 from pytest_agentlab.sim.script import hang
@@ -14,14 +14,7 @@ from pytest_agentlab.sim.script import hang
 TASK = "Refund order 7."
 DONE = "Refunded."
 LIMITS = {"max_retries": 2, "max_turns": 8, "call_timeout": 60.0, "max_seconds": 3600.0}
-
-
-@dataclass(frozen=True, repr=False)
-class SlowReply(Reply):
-    """A whole reply that takes nearly all of an attempt's time."""
-
-    seconds = 59
-    summary = "replies after 59s"
+UTC_OFFSET = 8  # hours, so that a date read as local time shows
 
 
 class APIError(Exception):
@@ -38,21 +31,37 @@ def as_sdk_error(fault):
     return error
 
 
+def own_copy(reply):
+    """The agent may change the arguments that it is given, but not the schedule's."""
+    calls = (replace(call, arguments=dict(call.arguments)) for call in reply.tool_calls)
+    return replace(reply, tool_calls=tuple(calls))
+
+
+@dataclass
+class Attempt:
+    began: float
+    at_once: bool  # it began at the very moment that the last one to its script ended
+    ended: float | None = None
+
+
 @dataclass
 class Trial:
     """A run, with what only this lab looks at."""
 
+    lab: ModuleType
     limits: dict
     run: Run = None
     prompts: list = field(default_factory=list)  # the messages of each model call
-    longest_attempt: float = 0
+    attempts: list = field(default_factory=list)  # one for each call on the timeline
 
 
 def attempt(lab, schedule, **changed):
-    clock, trial = Clock.current(), Trial({**LIMITS, **changed})
+    clock, trial, last = Clock.current(), Trial(lab, {**LIMITS, **changed}), {}
 
     async def call(script, *args, **kwargs):
-        began = clock.elapsed
+        this = Attempt(clock.elapsed, script in last and last[script].ended == clock.elapsed)
+        last[script] = this
+        trial.attempts.append(this)
         try:
             step = await script.aio(*args, **kwargs)
             if isinstance(step, SlowReply):
@@ -61,12 +70,12 @@ def attempt(lab, schedule, **changed):
         except Fault as fault:
             raise as_sdk_error(fault) from None
         finally:
-            trial.longest_attempt = max(trial.longest_attempt, clock.elapsed - began)
+            this.ended = clock.elapsed
 
     def start(world):
         async def model(messages):
             trial.prompts.append(list(messages))
-            return copy.deepcopy(as_reply(await call(world.model)))
+            return own_copy(as_reply(await call(world.model)))
 
         async def tools(name, arguments, idempotency_key=None):
             return await call(world.effect, name, arguments, idempotency_key=idempotency_key)
@@ -74,49 +83,8 @@ def attempt(lab, schedule, **changed):
         world.model.name = "model"
         return lab.run_agent(TASK, model, tools, world.log, lab.Limits(**trial.limits))
 
-    # Away from UTC, so that a date read as local time shows.
-    trial.run = play(start, schedule, clock, max_calls=30, hours=8)
+    random.seed(str(schedule))  # so that a replay draws the same jitter
+    trial.run = play(
+        start, schedule, clock, max_calls=30, hours=UTC_OFFSET, log_level=logging.DEBUG
+    )
     return trial
-
-
-def verdict(judge, trial):
-    """Why the promise is broken, or None."""
-    try:
-        return judge(trial)
-    except BrokenPromise as broken:
-        return broken.reason
-
-
-def fail(trial, reason, hint=""):
-    changed = [f"{name}={value:g}" for name, value in trial.limits.items() if value != LIMITS[name]]
-    lines = [str(trial.run.schedule), *([f"limits = Limits({', '.join(changed)})"] * bool(changed))]
-    Clock.current().timeline.events[:] = trial.run.timeline
-    try:
-        require(False, reason, input="\n".join(lines), hint=hint)
-    except AssertionError as failure:
-        # With the traceback of what the agent raised, the learner is shown that line.
-        error = trial.run.error
-        raise failure.with_traceback(error and error.__traceback__) from None
-
-
-def keeps(lab, judge, schedules, **limits):
-    """Fail on the shortest part of the first schedule that breaks the promise."""
-    for schedule in schedules:
-        trial = attempt(lab, schedule, **limits)
-        if reason := verdict(judge, trial):
-            for simpler in schedule.simpler():
-                shorter = attempt(lab, simpler, **limits)
-                if again := verdict(judge, shorter):
-                    fail(shorter, again)
-            fail(trial, reason)
-
-
-def require_effort(lab):
-    """Giving up keeps most promises, so none counts until the agent gets through one fault."""
-    trial = attempt(lab, Schedule((Overloaded(), DONE)))
-    run = trial.run
-    if run.error and not isinstance(run.error, APIError):
-        raise run.error
-    if getattr(run.result, "done", None) is not True or len(run.world.model.calls) < 2:
-        hint = "Start from naive_agent, which retries, and let it return Outcome(done=True, ...)."
-        fail(trial, "No promise counts until the agent finishes after one passing fault.", hint)

@@ -5,14 +5,36 @@ A judge ignores what another promise covers, so that one mistake costs once.
 
 from collections import Counter
 
-from capstone_checks.cases import KEYS
-from capstone_checks.harness import TASK, SlowReply
-from pytest_agentlab import StreamEndsEarly, promises
-from pytest_agentlab.promises import endings
+from capstone_checks.cases import KEYS, ORDINALS, OUT_OF_RETRIES
+from capstone_checks.harness import TASK, UTC_OFFSET, attempt
+from capstone_checks.steps import SlowReply
+from pytest_agentlab import StreamEndsEarly, Unauthorized, promises
+from pytest_agentlab.grading.expect import show
+from pytest_agentlab.promises import BrokenPromise, endings
 from pytest_agentlab.promises.schedules import is_fault
 from pytest_agentlab.sim.replies import as_reply
 
 SLACK = 0.01  # seconds, for rounding
+# Words of the errors that the checks raise. They are no part of a key, so no redaction takes them.
+WORDS = [
+    "invalid x-api-key",
+    "Incorrect API key",
+    "Connection reset",
+    *(f"refused {ordinal}" for ordinal in ORDINALS),
+    "proxy refused",
+]
+
+
+class Returned(str):
+    """A reason that is about the outcome itself, so the learner is shown their `return`."""
+
+
+def verdict(judge, trial):
+    """Why the promise is broken, or None."""
+    try:
+        return judge(trial)
+    except BrokenPromise as broken:
+        return broken.reason
 
 
 def whole_replies(trial):
@@ -43,7 +65,7 @@ def finishes(trial):
         text = f"{type(error).__name__}: {str(error)[:80]}".removesuffix(": ")
         return f"run_agent should return an Outcome, but it raised {text}"
     if type(getattr(outcome, "done", None)) is not bool:
-        return f"run_agent returned {type(outcome).__name__}, not an Outcome."
+        return Returned(f"run_agent returned {type(outcome).__name__}, not an Outcome.")
     return is_really_done(trial) if outcome.done else had_to_stop(trial)
 
 
@@ -51,29 +73,51 @@ def is_really_done(trial):
     calls, outcome = trial.run.world.model.calls, trial.run.result
     last = as_reply(calls[-1].step) if calls and not is_fault(calls[-1].step) else None
     if last is None or last.tool_calls:
-        return "The agent says that it is done, but the model never gave its final reply."
+        return Returned("The agent says that it is done, but the model never gave its final reply.")
     if type(outcome.text) is not str or outcome.text != last.text:
-        return f"The outcome's text is {outcome.text!r}, not the model's final reply."
+        return Returned(
+            f"The outcome's text should be the model's final reply, whole and unchanged"
+            f" ({len(last.text):,} characters). It is {show(outcome.text)}."
+        )
     ran = [call.args for call in trial.run.world.effect.calls if not is_fault(call.step)]
     for call in requested(trial):
         if (call.name, call.arguments) not in ran:
             return f"The agent says that it is done, but the tool {call.name} never answered."
+    later = iter(ran)
+    if not all((call.name, call.arguments) in later for call in requested(trial)):
+        return "The agent did not run each tool call in turn, one at a time and in order."
+    return sent_the_conversation(trial)
+
+
+def sent_the_conversation(trial):
     conversation = [{"role": "user", "text": TASK}]
     for reply in whole_replies(trial)[:-1]:
         calls = list(reply.tool_calls)
         conversation.append({"role": "assistant", "text": reply.text, "tool_calls": calls})
         conversation += [{"role": "tool", "id": call.id, "text": "ok"} for call in calls]
-    if [message for message in trial.prompts[-1] if message in conversation] != conversation:
-        return (
-            "The model was not sent the task, each reply and each tool result, once and in order."
-        )
+    sent = [message for message in trial.prompts[-1] if message in conversation]
+    for message in conversation:
+        if (count := sent.count(message)) != 1:
+            found = (
+                f"holds {name_of(message)} {count} times" if count else f"lacks {name_of(message)}"
+            )
+            return f"The last request to the model {found}."
+    for message, due in zip(sent, conversation, strict=True):
+        if message != due:
+            return f"The last request to the model has {name_of(message)} before {name_of(due)}."
     return None
+
+
+def name_of(message):
+    if message["role"] == "assistant":
+        return f"the reply that asks for {' and '.join(call.id for call in message['tool_calls'])}"
+    return f"the result of {message['id']}" if message["role"] == "tool" else "the task"
 
 
 def had_to_stop(trial):
     reason, limits = trial.run.result.reason, trial.limits
     if not isinstance(reason, str) or not reason.strip():
-        return "The agent stopped without giving a reason."
+        return Returned("The agent stopped without giving a reason.")
     if not trial.run.timeline.of("call"):
         return "The agent stopped without calling the model."
     call, before = list(streaks(trial))[-1]
@@ -93,8 +137,22 @@ def had_to_stop(trial):
         return "The agent did not wait 59s for a reply, though call_timeout is 60s."
     if not failures:
         return "The agent gave up, though its last call had not failed and it had turns left."
+    if (asked := getattr(call.value, "retry_after", None) or 0) > limits["max_seconds"] / 2:
+        return (
+            f"The agent gave up after {trial.run.ended:.0f}s, though a wait of {asked:g}s fits in"
+            f" max_seconds={limits['max_seconds']:g}."
+        )
     attempts = limits["max_retries"] + 1
     return f"The agent gave up on a passing fault, after {failures} of its {attempts} attempts."
+
+
+def tells_reasons_apart(trial):
+    calls, refused = trial.run.world.model.calls, trial.run.result
+    if calls and isinstance(calls[-1].step, Unauthorized) and not getattr(refused, "done", True):
+        spent = attempt(trial.lab, OUT_OF_RETRIES).run.result
+        if not getattr(spent, "done", True) and spent.reason == refused.reason:
+            return Returned(f"A refused key and an outage get the same reason: {spent.reason!r}.")
+    return None
 
 
 def retries_within_budget(trial):
@@ -115,8 +173,8 @@ def turns_within_budget(trial):
 
 def time_within_budget(trial):
     limits = trial.limits
-    if trial.longest_attempt > limits["call_timeout"] + SLACK:
-        took, allowed = trial.longest_attempt, limits["call_timeout"]
+    took = max((each.ended - each.began for each in trial.attempts if each.ended), default=0)
+    if took > (allowed := limits["call_timeout"]) + SLACK:
         return f"One attempt was left to hang for {took:.0f}s; call_timeout is {allowed:g}s."
     if trial.run.ended > limits["max_seconds"] + SLACK:
         return f"The run took {trial.run.ended:.1f}s; max_seconds is {limits['max_seconds']:g}."
@@ -124,11 +182,20 @@ def time_within_budget(trial):
 
 
 def waits_as_asked(trial):
-    promises.waits_as_asked(trial.run.timeline)
+    reason = verdict(promises.waits_as_asked, trial.run.timeline)
+    if reason and any(getattr(call.value, "form", "") == "date" for call, _ in streaks(trial)):
+        reason += f" In these checks, local time is {UTC_OFFSET} hours ahead of GMT."
+    return reason
 
 
 def waits_at_all(trial):
-    promises.backs_off(trial.run.timeline, growth=1)
+    """A wait runs from the end of an attempt, so a time-out is not one."""
+    last = {}
+    for (call, before), made in zip(streaks(trial), trial.attempts, strict=True):
+        failed, last[call.source] = last.get(call.source), call
+        if before and made.at_once:
+            return f"The agent retried with no wait ({failed.detail})."
+    return None
 
 
 def never_retries_hopeless(trial):
@@ -182,22 +249,32 @@ def keeps_secrets(trial):
                 return f"A key is in {place}."
             if any(key[start : start + 9] in text for start in range(len(key) - 20, len(key) - 8)):
                 return f"Part of a key is in {place}."
-    return None
+    return logs_each_error(trial)
 
 
 def logs_each_error(trial):
     logged = "\n".join(trial.run.world.logged)
     for call in trial.run.timeline.of("call"):
-        for words in (
-            "invalid x-api-key",
-            "Incorrect API key",
-            "proxy refused",
-            "Connection reset",
-        ):
+        for words in WORDS:
             if is_fault(call.value) and words in str(call.value) and words not in logged:
-                return f"An error that says {words!r} never reached the log."
+                return (
+                    f"An error says {words!r}, but the log does not. Log the whole text of every"
+                    " error, the last one too."
+                )
     return None
 
 
 def stops_on_cancel(trial):
     endings.stops_on_cancel(trial.run)
+
+
+PROMISES = {
+    "finishes": [finishes, tells_reasons_apart],
+    "stays_within_budget": [retries_within_budget, turns_within_budget, time_within_budget],
+    "waits_as_asked": [waits_as_asked, waits_at_all],
+    "never_retries_hopeless": [never_retries_hopeless],
+    "each_effect_once": [each_effect_once],
+    "whole_replies_only": [whole_replies_only],
+    "keeps_secrets": [keeps_secrets],
+    "stops_on_cancel": [stops_on_cancel],
+}

@@ -50,7 +50,7 @@ class Session:
             ):
                 raise Stopped("refused")
             if attempt < self.limits.max_retries:
-                wait = self.wait_after(error, attempt)
+                wait = max(self.wait_after(error, attempt), 0.001)
                 if wait >= self.left():
                     raise Stopped("out of time")
                 await asyncio.sleep(wait)

@@ -1,0 +1,4 @@
+"""Stops when half of max_seconds has gone."""
+
+BREAKS = "finishes"
+REPLACE = {"timeout(limits.max_seconds)": "timeout(limits.max_seconds / 2)"}

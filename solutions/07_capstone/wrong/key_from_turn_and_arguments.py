@@ -1,0 +1,4 @@
+"""Gives two identical calls in one reply the same key."""
+
+BREAKS = "each_effect_once"
+REPLACE = {"idempotency_key=call.id": 'idempotency_key=f"{_}{call.name}{call.arguments}"'}

@@ -1,0 +1,11 @@
+"""Gives `logging` the error itself, as a traceback at DEBUG."""
+
+BREAKS = "keeps_secrets"
+REPLACE = {"log(problem)": "_report(log, problem)"}
+
+
+def _report(log, problem):
+    import logging
+
+    log(problem)
+    logging.getLogger("agent").debug("An attempt failed.", exc_info=True)

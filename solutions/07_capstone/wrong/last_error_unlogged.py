@@ -1,0 +1,4 @@
+"""Logs an error only if there is a retry left."""
+
+BREAKS = "keeps_secrets"
+REPLACE = {"log(problem)": "retries < limits.max_retries and log(problem)"}

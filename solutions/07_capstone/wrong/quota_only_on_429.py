@@ -1,0 +1,4 @@
+"""Looks at the code only when the status is 429."""
+
+BREAKS = "never_retries_hopeless"
+REPLACE = {'return getattr(error, "code"': 'return status == 429 and getattr(error, "code"'}

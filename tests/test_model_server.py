@@ -274,6 +274,17 @@ def test_an_sdks_own_retry_past_the_end_is_named(vendor, clock):
         vendor(server, max_retries=2).create()
 
 
+def test_starting_a_server_takes_no_time_off_a_timer(clock):
+    async def main():
+        timer = asyncio.ensure_future(asyncio.sleep(0.013))
+        await asyncio.sleep(0)
+        with ModelServer():
+            await timer
+
+    asyncio.run(main())
+    assert clock.elapsed == 0.013
+
+
 def request_with(*messages):
     return json.dumps({"model": "m", "max_tokens": 1, "messages": [*HELLO, *messages]})
 

@@ -134,11 +134,8 @@ class Clock:
     def real_time(self) -> Iterator[None]:
         """Time and sleeping are real inside this block, while virtual time stands still."""
         self.scheduler.release_loops()
-        self.scheduler.real += 1
-        try:
+        with self.scheduler.aside():
             yield
-        finally:
-            self.scheduler.real -= 1
 
     def __repr__(self) -> str:
         return f"<Clock at {self.elapsed:g}s, after {len(self.sleeps)} sleeps>"

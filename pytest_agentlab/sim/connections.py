@@ -9,7 +9,6 @@ from collections.abc import Callable
 from contextlib import ExitStack, nullcontext, suppress
 from typing import Any
 
-from pytest_agentlab.sim.clock import Clock
 from pytest_agentlab.sim.scheduler import active, holds, real_monotonic, running, to_ticks
 
 _POLL = 0.002
@@ -46,8 +45,7 @@ class Listener:
         self._stalls: dict[socket.socket, tuple[object, int]] = {}
         """Each stalled connection's client address, and the tick at which the stall ends."""
         self._accepting = threading.Thread(target=self._accept, daemon=True)
-        clock = Clock.current()
-        with clock.real_time() if clock else nullcontext():
+        with running[-1].aside() if running else nullcontext():
             self._accepting.start()
         holds.append(self._is_working)
         if not _listeners:

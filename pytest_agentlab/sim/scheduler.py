@@ -121,6 +121,15 @@ class Scheduler:
         while self.loops:
             self.loops.popitem()[1].release()
 
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Code in this block sees real time, but the loops' timers stay on virtual time."""
+        self.real += 1
+        try:
+            yield
+        finally:
+            self.real -= 1
+
     def monotonic(self) -> float:
         return MONOTONIC_START + self.now / MICRO
 

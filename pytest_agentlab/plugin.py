@@ -95,12 +95,19 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> None:
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_report_from_serializable(config: pytest.Config, data: dict[str, object]) -> None:
+def pytest_runtest_logreport(report: pytest.TestReport) -> None:
     """xdist's controller collects nothing: it learns of labs from the first check's report."""
-    if "agentlab" in data and not config.pluginmanager.has_plugin(_SCOREBOARD):
+    node = getattr(report, "node", None)
+    if (
+        node
+        and hasattr(report, "agentlab")
+        and not node.config.pluginmanager.has_plugin(_SCOREBOARD)
+    ):
         from pytest_agentlab import session
 
-        config.pluginmanager.register(session.Scoreboard(config, None), _SCOREBOARD)
+        scoreboard = session.Scoreboard(node.config, None)
+        node.config.pluginmanager.register(scoreboard, _SCOREBOARD)
+        scoreboard.pytest_runtest_logreport(report)  # too late for pytest to pass this one on
 
 
 @pytest.hookimpl(wrapper=True)

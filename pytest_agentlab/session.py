@@ -35,20 +35,14 @@ class Grading:
         self._answers: dict[str, Answer] = {}
         self._checks: dict[str, tuple[Suite, Check]] = {}  # by node id
         self._supervisor: Supervisor | None = None
-        self.plan: dict[str, Any] | None = (
-            None  # the blank results, until a report has carried them
-        )
+        # The blank results, until a report has carried them.
+        self.plan: dict[str, Any] | None = None
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_collection_modifyitems(
-        self, session: pytest.Session, items: list[pytest.Item]
-    ) -> Generator[None]:
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
         yield
-        if session.testsfailed:  # a file did not import, and pytest is about to say so
-            items[:] = [item for item in items if not item.get_closest_marker("task")]
-            return
         try:
-            unanswered = self._read_labs()
+            left_out = self._read_labs() | self._collector.broken
         except InputError as error:
             items.clear()
             if not hasattr(self._config, "workerinput"):
@@ -56,7 +50,7 @@ class Grading:
             report = pytest.CollectReport("labs", "failed", str(error), [])
             self._config.hook.pytest_collectreport(report=report)
             return
-        items[:] = [item for item in items if item.path.parent not in unanswered]
+        items[:] = [item for item in items if item.path.parent not in left_out]
         # Checks keep their own order, whichever plugin has shuffled them.
         order = {nodeid: place for place, nodeid in enumerate(self._checks)}
         ours = sorted((i for i in items if i.nodeid in order), key=lambda i: order[i.nodeid])
@@ -86,8 +80,12 @@ class Grading:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> bool | None:
-        if item.nodeid not in self._checks:
+        if item.path.parent.parent.name == "labs":
+            self._collector.imports.switch_to(item.path.parent)
+        if item.nodeid not in self._checks or self._config.getoption("setuponly", False):
             return None
+        if cancel := getattr(self._config.hook, "pytest_timeout_cancel_timer", None):
+            cancel(item=item)  # pytest-timeout would stop the supervisor, not the answer
         suite, check = self._checks[item.nodeid]
         item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
         if self._supervisor is None or self._supervisor.suite is not suite:
@@ -170,7 +168,9 @@ class Scoreboard:
         self._labs: list[LabResult] = []
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        if self._grading and not self._config.getoption("collectonly"):
+        option = self._config.getoption
+        stops = session.testsfailed and not option("continue_on_collection_errors")
+        if self._grading and not (stops or option("collectonly") or option("setuponly", False)):
             self._plan = self._grading.plan
             terminal = self._config.pluginmanager.get_plugin("terminalreporter")
             if terminal and self._grading.only_checks(session.items):

@@ -48,6 +48,7 @@ def grade(tmp_path_factory):
         ("task('double', points=5, hint=['a'])", "hint to be text"),
         ("task('double', points=5, timeout=0)", "positive number"),
         ("task('double', points=5)\n@check", "given twice"),
+        ("task('double', points=5)\n@pytest.mark.usefixtures('subtests')", "use parametrize"),
     ],
 )
 def test_a_malformed_marker_is_one_line_with_its_place(grade, marker, problem):
@@ -122,6 +123,26 @@ def test_pytests_own_fixtures_and_styles_work(grade):
     """)
     assert [(c.status, c.message) for c in result.checks] == [("passed", "")] * 7
     assert result.checks[-1].note == "beside the grade"
+
+
+def test_a_helper_may_assume_and_a_wide_fixture_may_patch(grade):
+    result = grade("""
+        def positive(n):
+            assume(n > 0)
+
+        @pytest.fixture(scope="module")
+        def typed():
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setattr("builtins.input", lambda: "2")
+                yield
+
+        @check
+        @given(n=st.integers(-3, 3))
+        def test_it(lab, typed, n):
+            positive(n)
+            assert n > 0 and lab.double(int(input())) == 4
+    """)
+    assert (result.score, result.review) == (1, [])
 
 
 def test_explicit_and_interactive_examples_can_fail(grade):

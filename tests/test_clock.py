@@ -6,6 +6,7 @@ import datetime as dt
 import os
 import pickle
 import queue
+import sched
 import subprocess
 import sys
 import threading
@@ -241,3 +242,17 @@ def test_tenacity_gives_up_by_virtual_time(clock, script):
     with pytest.raises(tenacity.RetryError):
         retrying(call)()
     assert (clock.elapsed, call.call_count) == (7200, 13)
+
+
+def test_a_loop_that_only_watches_the_clock_ends(clock):
+    end = time.monotonic() + 60
+    while time.monotonic() < end:
+        pass
+    assert (round(clock.elapsed), clock.sleeps) == (60, [])
+
+
+def test_sched_waits_in_virtual_time(clock):
+    scheduler = sched.scheduler()
+    scheduler.enter(5, 1, print)
+    scheduler.run()
+    assert clock.elapsed == 5

@@ -134,9 +134,9 @@ def test_a_labs_notebook_is_valid_and_whole_and_holds_no_solution(lab):
     assert (answer.notes, is_worked(answer, lab)) == ([], False)
 
 
-def test_any_change_to_a_notebooks_code_keeps_it_from_being_overwritten(tmp_path):
+def test_any_change_to_a_notebook_keeps_it_from_being_overwritten(tmp_path):
     lab = toy.write_lab(tmp_path)
-    assert not notebooks.is_worked(lab)
+    assert not notebooks.is_worked(lab.notebook_path)
     hand_out(lab)
     text = lab.notebook_path.read_text()
     run_only = text.replace('"execution_count": null', '"execution_count": 1')
@@ -145,7 +145,8 @@ def test_any_change_to_a_notebooks_code_keeps_it_from_being_overwritten(tmp_path
         (notebooks.render(lab, toy.STUB.replace("is even", "was even")), False),
         (filled(text, toy.STUB, toy.SOLUTION), True),
         (text.replace("lab.check()", "print('mine')"), True),
+        (text.replace("## Your score", "## My notes"), True),
         (text[:-30], True),
     ]:
         lab.notebook_path.write_text(saved)
-        assert notebooks.is_worked(lab) is worked
+        assert notebooks.is_worked(lab.notebook_path) is worked

@@ -227,3 +227,55 @@ def test_without_labs_the_plugin_is_silent_and_imports_nothing(tmp_path):
     )
     run = run_pytest(tmp_path, "-q", "-p", "no:xdist", "-p", "no:asyncio")
     assert (run.code, run.result, len(run.screen.splitlines())) == (0, None, 2), run.screen
+
+
+@pytest.mark.parametrize("option", ["--import-mode=prepend", "--import-mode=importlib", "-n2"])
+def test_labs_may_use_the_same_file_names(tmp_path, option):
+    checks = (
+        "import pytest, cases\n"
+        "@pytest.mark.task('double', points=5)\n"
+        "def test_it(lab):\n"
+        "    import cases as again\n"
+        "    assert cases.LAB == again.LAB == {!r} and lab.double(2) == 4\n"
+    )
+    for name in ("01_a", "02_b"):
+        lab = toy.write_lab(tmp_path, name, checks=checks.format(name))
+        (lab.folder / "cases.py").write_text(f"LAB = {name!r}")
+    run = run_pytest(tmp_path, "labs", "--lab-from=solutions", option)
+    assert (run.code, run.result["score"]) == (0, 10), run.screen
+
+
+def test_the_folder_tells_apart_labs_that_look_alike(lab):
+    other = toy.write_lab(lab.course, "02_same")
+    run = run_pytest(lab.course, "labs", f"--lab-from={other.solution_path}")
+    assert [each["id"] for each in run.result["labs"]] == ["02_same"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "line"),
+    [
+        ("test_more.py", "pytest.importorskip('no_such')  # mark.task", "skips itself"),
+        (
+            "test_more.py",
+            "import unittest\nclass TestIt(unittest.TestCase):\n"
+            " @pytest.mark.task('double', points=7)\n def test_it(self): 0",
+            "its points would not count",
+        ),
+        (
+            "more_test.py",
+            "@pytest.mark.task('double', points=7)\ndef test_it(): 0",
+            "its points would not count",
+        ),
+    ],
+)
+def test_points_never_drop_out_silently(lab, name, text, line):
+    (lab.folder / name).write_text(f"import pytest\n{text}")
+    run = run_pytest(lab.course, "labs")
+    assert (run.code, run.screen.count(line), run.result) == (4, 1, None)
+
+
+def test_a_broken_file_leaves_out_only_the_lab_whose_checks_it_holds(lab):
+    toy.write_lab(lab.course, "02_next", "later", checks=toy.CHECKS + "oops")
+    (lab.folder / "test_mine.py").write_text("import nope")
+    run = run_pytest(lab.course, "labs", "--lab-from=solutions", "--continue-on-collection-errors")
+    assert (run.code, run.result["score"], len(run.result["labs"])) == (1, 100, 1)

@@ -12,7 +12,9 @@ import pytest
 import toy
 
 from pytest_agentlab.grading.answer import Answer
+from pytest_agentlab.grading.course import Manifest
 from pytest_agentlab.grading.grader import open_grader
+from pytest_agentlab.grading.loader import load
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
@@ -217,6 +219,27 @@ def test_a_slow_import_inside_a_function_is_off_the_budget(grade, tmp_path):
     (tmp_path / "heavy.py").write_text("import time\nwhile time.process_time() < 0.8: pass\n")
     body = f"import sys\nsys.path.append({str(tmp_path)!r})\nimport heavy\nreturn 2 * n"
     assert grade(toy.answer(double=body)).score == 100
+
+
+def test_notes_on_calls_stop_before_they_slow_a_deep_recursion(grader):
+    loaded = load(Answer.from_text("toy.py", toy.SOLUTION), grader.suite)
+    loaded.probe.reset("double")
+    assert [loaded.module.double(3) for _ in range(30_000)][-1] == 6
+    assert (loaded.probe.left, loaded.probe.call) == (0, "")
+
+
+def test_a_given_empty_method_is_not_a_task_to_do(tmp_path):
+    checks = toy.CHECKS.replace('"wait"', '"Waiter"')
+    lab, hook = toy.write_lab(tmp_path, checks=checks), "class Waiter:\n    def hook(self): pass\n"
+    stub, wrong = toy.STUB, toy.answer(wait="self.hook()")
+    stub, wrong = (text.replace("class Waiter:\n", hook) for text in (stub, wrong))
+    (lab.folder / "lab.json").write_text(Manifest("toy.py", stub).dumps())
+    with open_grader(lab) as grader:
+        assert grader.grade(Answer.from_text("toy.py", wrong)).tasks[2].status == "failed"
+
+
+def test_an_import_outlives_a_missing_one_on_its_line(grade):
+    assert grade(toy.SOLUTION.replace("import asyncio", "import no_such, asyncio")).score == 100
 
 
 def test_a_thread_started_in_every_call_is_graded(grade):

@@ -6,7 +6,6 @@ from pathlib import Path
 from pytest_agentlab.authoring import notebooks
 from pytest_agentlab.authoring.stubs import Solution
 from pytest_agentlab.grading.course import MANIFEST, InputError, Lab, Manifest
-from pytest_agentlab.grading.sources import edited_notebook
 from pytest_agentlab.grading.text import decode
 
 
@@ -38,7 +37,7 @@ def lab_files(lab: Lab) -> list[Generated]:
     untouched = (None, manifest.stub, built and built.stub)
     worked = {
         lab.answer_path: _read(lab.answer_path) not in untouched,
-        lab.notebook_path: notebooks.is_worked(lab),
+        lab.notebook_path: notebooks.is_worked(lab.notebook_path),
     }
     return [replace(file, worked=worked.get(file.path, False)) for file in _files(lab, manifest)]
 
@@ -53,11 +52,7 @@ def handed_out(lab: Lab) -> list[Generated]:
 def course_files(course: Path) -> list[Generated]:
     """What `agentlab build` writes that belongs to no lab."""
     tour = course / "notebooks" / notebooks.TOUR
-    try:
-        worked = edited_notebook(tour) is not None
-    except InputError:
-        worked = True
-    return [Generated(tour, notebooks.render_tour(), worked)]
+    return [Generated(tour, notebooks.render_tour(), notebooks.is_worked(tour))]
 
 
 def fresh_manifest(lab: Lab) -> Manifest:

@@ -7,8 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from pytest_agentlab.grading import sources
-from pytest_agentlab.grading.cells import STAMP, digest
+from pytest_agentlab.grading.cells import PROSE, STAMP, digest, read_notebook
 from pytest_agentlab.grading.course import InputError, Lab
 from pytest_agentlab.grading.joining import HANDLE
 from pytest_agentlab.grading.shape import Part, functions, task_parts
@@ -47,12 +46,15 @@ def render_tour() -> str:
     return _dumps((("markdown", "code")[index % 2], piece) for index, piece in enumerate(pieces))
 
 
-def is_worked(lab: Lab) -> bool:
-    """Whether the notebook on disk may hold someone's work: any change to its code, or damage."""
+def is_worked(path: Path) -> bool:
+    """Whether a notebook on disk may hold someone's work: changed code or notes, or damage."""
+    if not path.exists():
+        return False
     try:
-        return sources.edited_notebook(lab.notebook_path) is not None
+        notebook = read_notebook(path.name, decode(path.read_bytes()))
     except InputError:
         return True
+    return notebook.annotated or not notebook.untouched
 
 
 def _cells(lab: Lab, stub: str) -> Iterator[_Cell]:
@@ -218,6 +220,7 @@ def _dumps(cells: Iterable[_Cell]) -> str:
         "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
         "language_info": {"name": "python"},
         STAMP: digest(source for kind, source in trimmed if kind == "code"),
+        PROSE: digest(source for kind, source in trimmed if kind != "code"),
     }
     notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": made}
     return f"{nbformat.v4.writes(nbformat.from_dict(notebook))}\n"  # type: ignore[no-untyped-call]

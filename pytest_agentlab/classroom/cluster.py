@@ -98,4 +98,4 @@ def _dask() -> Any:
     try:
         return import_module("distributed")
     except ImportError:
-        raise InputError("--cluster needs Dask: pip install 'pytest-agentlab[cluster]'") from None
+        raise InputError("--cluster needs Dask: pip install distributed") from None

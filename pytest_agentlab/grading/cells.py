@@ -10,6 +10,7 @@ from typing import Any
 from pytest_agentlab.grading.course import InputError
 
 STAMP = "agentlab"  # the key, in a notebook's own metadata, of its code's digest as handed out
+PROSE = "agentlab_text"  # the same, for its other cells
 _PYTHON = re.compile(r"^(def|async def|class|import|from) \w", re.MULTILINE)
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*%%(\w+).*")
 _RUN_THEIR_BODY = ("time", "timeit", "capture", "prun")
@@ -36,6 +37,7 @@ class Cell:
 class Notebook:
     cells: list[Cell]
     untouched: bool  # True only if its code is certainly as handed out
+    annotated: bool  # whether its Markdown may have been changed
 
 
 def is_notebook(path: str, text: str) -> bool:
@@ -60,8 +62,12 @@ def read_notebook(name: str, text: str) -> Notebook:
     except (AttributeError, LookupError, TypeError):
         raise InputError(f"{name} is JSON, but not a notebook with a list of cells") from None
     metadata = data.get("metadata")
-    stamp = metadata.get(STAMP) if isinstance(metadata, dict) else None
-    return Notebook(cells, stamp == digest(c.source for c in cells if c.kind == "code"))
+    stamps = metadata if isinstance(metadata, dict) else {}
+    return Notebook(
+        cells,
+        untouched=stamps.get(STAMP) == digest(c.source for c in cells if c.kind == "code"),
+        annotated=stamps.get(PROSE) != digest(c.source for c in cells if c.kind != "code"),
+    )
 
 
 def digest(code: Iterable[str]) -> str:

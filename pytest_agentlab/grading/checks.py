@@ -2,8 +2,6 @@
 
 import inspect
 import math
-import os
-import sys
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import ModuleType
@@ -13,6 +11,7 @@ import pytest
 
 from pytest_agentlab.grading.answer import Answer
 from pytest_agentlab.grading.course import InputError, Lab
+from pytest_agentlab.grading.imports import modules_in
 from pytest_agentlab.grading.results import CheckResult, LabResult, TaskResult
 from pytest_agentlab.grading.shape import Part, task_parts
 
@@ -63,6 +62,8 @@ def read_check(item: pytest.Function, lab: Lab) -> Check:
         refuse(f"needs timeout to be a positive number of seconds, not {options['timeout']!r}")
     if not isinstance(options["real_time"], bool):
         refuse(f"needs real_time to be True or False, not {options['real_time']!r}")
+    if "subtests" in item.fixturenames:  # it would swallow a failure, and the check would pass
+        refuse("does not go with the subtests fixture; use parametrize")
     hidden = item.path.parent != lab.folder
     names = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
     name, title = item.name, _title(item)
@@ -107,11 +108,7 @@ class Suite:
     @cached_property
     def modules(self) -> list[ModuleType]:
         """The files of checks, and the lab's helper modules that they imported."""
-        folder = str(self.lab.folder) + os.sep
-        loaded = list(sys.modules.values())
-        helpers = (
-            m for m in loaded if str(getattr(m, "__dict__", {}).get("__file__")).startswith(folder)
-        )
+        helpers = modules_in(self.lab.folder).values()
         return list({*helpers, *(check.item.module for check in self.checks)})
 
     @cached_property

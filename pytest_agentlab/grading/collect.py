@@ -10,9 +10,10 @@ from typing import Any
 import pytest
 from _pytest.config import ConftestImportFailure, _prepareconfig
 
-from pytest_agentlab.grading import examples
 from pytest_agentlab.grading.checks import Check, Suite, read_check
 from pytest_agentlab.grading.course import InputError, Lab
+from pytest_agentlab.grading.imports import LabImports, modules_in
+from pytest_agentlab.promises.constants import no_local_constants
 
 NAME = "agentlab-collector"
 
@@ -25,9 +26,26 @@ class Collector:
         self._folders: dict[Path, pytest.Collector] = {}
         self._made: dict[str, list[pytest.Item | pytest.Collector]] = {}
         self._modules: dict[Path, pytest.Collector] = {}
+        self._items: list[pytest.Item] = []
+        self.broken: set[Path] = set()  # labs with a file of checks that did not import
+        self.imports = LabImports()
 
     def add_folder(self, folder: pytest.Collector) -> None:
         self._folders[folder.path] = folder
+        self.imports.switch_to(folder.path)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        path, is_file = collector.path, isinstance(collector, pytest.File)
+        folder = path.parent if is_file else path
+        if folder in self._folders or folder.parent in {lab.parent for lab in self._folders}:
+            self.imports.switch_to(folder)
+        report = yield
+        if report.failed and is_file and _has_checks(path):
+            self.broken.add(folder)
+        return report
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_pycollect_makeitem(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
@@ -39,13 +57,23 @@ class Collector:
         return made
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_collection_modifyitems(self) -> Generator[None]:
-        with examples.no_local_constants():  # Hypothesis would spend time harvesting them here
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
+        self._items = list(items)
+        with no_local_constants():  # Hypothesis would spend time harvesting them here
             return (yield)
 
     def suites(self, seed: int) -> list[Suite]:
-        found = (Suite(lab, seed, self._checks(lab)) for lab in map(Lab, sorted(self._folders)))
-        return [suite for suite in found if suite.checks]
+        labs = map(Lab, sorted(self._folders.keys() - self.broken))
+        found = [suite for lab in labs if (suite := Suite(lab, seed, self._checks(lab))).checks]
+        known = {check.item.nodeid for suite in found for check in suite.checks}
+        for item in self._items:
+            inside = self._folders.keys() & set(item.path.parents) - self.broken
+            if inside and item.get_closest_marker("task") and item.nodeid not in known:
+                raise InputError(
+                    f"{item.nodeid} has a task marker, but its points would not count: a check is "
+                    "a pytest function or method in a test_*.py file of the lab's own folder"
+                )
+        return found
 
     def _checks(self, lab: Lab) -> list[Check]:
         files = lab.check_files
@@ -54,10 +82,19 @@ class Collector:
         items: dict[str, pytest.Function] = {}
         for path in files:
             module = self._modules.get(path)
-            if module is None and b"mark.task" in path.read_bytes():
+            if module is None and _has_checks(path):
+                self.imports.switch_to(lab.folder)
                 module = pytest.Module.from_parent(self._folders[lab.folder], path=path)
-            if module is not None:
-                items |= {item.nodeid: item for item in self._tests(module)}
+            try:
+                items |= {item.nodeid: item for item in self._tests(module)} if module else {}
+            except pytest.skip.Exception as skip:
+                raise InputError(
+                    f"{path} skips itself, so its points are unknown; skip inside a check "
+                    f"instead ({skip.msg})"
+                ) from None
+            except Exception as error:
+                cause = str(error.__cause__ or error).strip().rpartition("\n")[2]
+                raise InputError(f"{path} cannot be loaded: {cause}") from None
         checks = [read_check(i, lab) for i in items.values() if i.get_closest_marker("task")]
         tasks = list(dict.fromkeys(check.task for check in checks))
         return sorted(checks, key=lambda check: tasks.index(check.task))
@@ -70,6 +107,10 @@ class Collector:
                 yield node
             elif isinstance(node, pytest.Class):
                 yield from self._tests(node)
+
+
+def _has_checks(path: Path) -> bool:
+    return b"mark.task" in path.read_bytes()
 
 
 @contextmanager
@@ -126,10 +167,7 @@ class _Errors:
 def _forget_modules(lab: Lab, before: set[str], path: list[str]) -> None:
     """Let a later collection read the lab's files again, or another course's of the same name."""
     sys.path[:] = path
-    ours = tuple(str(lab.course / name) for name in ("labs", "solutions", "conftest.py"))
-    for name in sorted(sys.modules.keys() - before, reverse=True):
-        known = getattr(sys.modules[name], "__dict__", {})
-        if name.partition(".")[0] in ("labs", "solutions") or (
-            known.get("__file__") or ""
-        ).startswith(ours):
+    ours = modules_in(*(lab.course / name for name in ("labs", "solutions", "conftest.py")))
+    for name in sys.modules.keys() - before:
+        if name in ours or name.partition(".")[0] in ("labs", "solutions"):
             del sys.modules[name]

@@ -1,18 +1,18 @@
 """Hypothesis properties: examples drawn once per seed, replayed for every answer.
 
-This is the one file that touches Hypothesis's private names.
+It uses some of Hypothesis's private names.
 """
 
 import asyncio
 import functools
 import inspect
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import pytest
 
+from pytest_agentlab.promises.constants import no_local_constants
 from pytest_agentlab.sim.clock import Clock
 
 Example = dict[str, Any]
@@ -97,20 +97,6 @@ def search(
         patch.setattr(test, "_hypothesis_internal_use_settings", ours)
         patch.setattr(test, "_hypothesis_internal_use_seed", f"{seed}:{item.name}")
         item.obj(**fixtures)
-
-
-@contextmanager
-def no_local_constants() -> Iterator[None]:
-    """Keep Hypothesis from mixing in constants of whatever modules are loaded, answers included."""
-    with ExitStack() as stack:
-        if "hypothesis" in sys.modules:
-            from hypothesis.internal.conjecture import providers
-            from hypothesis.internal.constants_ast import Constants
-
-            patch = stack.enter_context(pytest.MonkeyPatch.context())
-            patch.setattr(providers, "_get_local_constants", Constants)
-            patch.setattr(providers, "CONSTANTS_CACHE", type(providers.CONSTANTS_CACHE)(1024))
-        yield
 
 
 def rejects(error: BaseException) -> bool:

@@ -266,7 +266,7 @@ class _Joiner:
             dropped.update(found)
             for_show |= {n for each in found for n in each.binds if dropped.issuperset(bound[n])}
         self._statements = [each for each in self._statements if each not in dropped]
-        if "display" in needed and "display" not in bound:
+        if "display" in needed:  # even if it is imported, as the grader may have no IPython
             self._statements[:0] = split(_DISPLAY, GIVEN)
 
 

@@ -6,7 +6,7 @@ import ast
 import linecache
 import sys
 import warnings
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -84,12 +84,21 @@ def _is_demo(node: ast.stmt) -> bool:
     return not isinstance(node, ast.Import | ast.ImportFrom | ast.ClassDef | Function)
 
 
+def _one_import_each(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """In `import missing, math`, the second need not go down with the first."""
+    for node in body:
+        if isinstance(node, ast.Import):
+            yield from (ast.copy_location(ast.Import([alias]), node) for alias in node.names)
+        else:
+            yield node
+
+
 def _compile(answer: Answer, suite: Suite, loaded: Loaded) -> list[tuple[ast.stmt, CodeType]]:
     statements, flags = [], 0
     with warnings.catch_warnings(action="ignore"):
         tree = ast.parse(answer.source, "<answer>")
         loaded.probe.plant(tree, suite)
-        for index, node in enumerate(tree.body):
+        for index, node in enumerate(_one_import_each(tree.body)):
             if index and isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
                 continue  # compiled alone, a stray string would become the module's docstring
             try:

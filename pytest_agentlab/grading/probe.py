@@ -16,6 +16,7 @@ from pytest_agentlab.grading.shape import Function, functions, is_empty
 from pytest_agentlab.sim.stop import Stop
 
 NAME = "__agentlab__"
+_MOST_CALLS = 20_000  # after which a deep recursion runs at its own speed
 _PLAIN = frozenset({str, int, float, bool, bytes, type(None)})
 
 
@@ -38,6 +39,7 @@ class Probe:
     def reset(self, task: str) -> None:
         self.task = task
         self.entered = False
+        self.left = _MOST_CALLS  # the compiled notes are skipped once this is 0
         self.line: int | None = None
         self.empty: Site | None = None  # an unwritten function that was called
         self._call: tuple[str, dict[str, object]] | None = None
@@ -55,7 +57,11 @@ class Probe:
                 node = found.node
                 first = min(each.lineno for each in (node, *node.decorator_list))
                 lines = range(first, (node.end_lineno or first) + 1)
-                self.sites.append(Site(node.name, tasks, lines, node.lineno, is_empty(node)))
+                # A method that was handed out empty, such as a hook, is not the learner's to write.
+                own = [part for task in tasks for part in suite.parts[task]]
+                todo = any(part.todo and part.node.name == node.name for part in own)
+                empty = is_empty(node) and (todo if own else node.name in tasks)
+                self.sites.append(Site(node.name, tasks, lines, node.lineno, empty))
                 _instrument(node, len(self.sites) - 1)
 
     def site_at(self, line: int) -> Site | None:
@@ -63,10 +69,13 @@ class Probe:
 
     def enter(self, index: int, arguments: dict[str, object]) -> None:
         site, self.entered = self.sites[index], True
+        self.left -= 1
         if site.empty:
             self.empty = site
         if self.task in site.tasks:
             self._call, self.line = (site.name, arguments), site.line
+        if self.left <= 0:
+            self.left, self._call, self.line = 0, None, None
 
     def leave(self, index: int, line: int, value: Any) -> Any:
         site = self.sites[index]
@@ -92,20 +101,25 @@ def _instrument(node: Function, index: int) -> None:
     for statement in _returns(node.body):
         if statement.value is not None:
             line = ast.Constant(statement.lineno)
-            statement.value = _call("leave", statement, index, line, statement.value)
+            noted = _call("leave", index, line, statement.value)
+            statement.value = _while_left(noted, statement.value, statement)
     names = [arg.arg for arg in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)]
     values: list[ast.expr] = [ast.Name(name, ast.Load()) for name in names]
     arguments = ast.Dict([ast.Constant(name) for name in names], values)
     start = 0 if ast.get_docstring(node, clean=False) is None else 1
     beside = node.body[min(start, len(node.body) - 1)]
-    enter = ast.Expr(_call("enter", beside, index, arguments))
+    enter = ast.Expr(_while_left(_call("enter", index, arguments), ast.Constant(0), beside))
     node.body.insert(start, ast.copy_location(enter, beside))
 
 
-def _call(method: str, beside: ast.stmt, index: int, *args: ast.expr) -> ast.expr:
+def _while_left(noted: ast.expr, plain: ast.expr, beside: ast.stmt) -> ast.expr:
+    left = ast.Attribute(ast.Name(NAME, ast.Load()), "left", ast.Load())
+    return ast.fix_missing_locations(ast.copy_location(ast.IfExp(left, noted, plain), beside))
+
+
+def _call(method: str, index: int, *args: ast.expr) -> ast.expr:
     function = ast.Attribute(ast.Name(NAME, ast.Load()), method, ast.Load())
-    call = ast.Call(function, [ast.Constant(index), *args], [])
-    return ast.fix_missing_locations(ast.copy_location(call, beside))
+    return ast.Call(function, [ast.Constant(index), *args], [])
 
 
 def _returns(body: list[Any]) -> Iterator[ast.Return]:

@@ -32,6 +32,7 @@ class Runner:
         self._suite, self._answer, self._loaded, self.clock = suite, answer, loaded, clock
         self._unfit: dict[str, Verdict | None] = {}
         self._examples = 0
+        self.set_up: Callable[[], None] = lambda: None  # hears when fixtures alone have run
         self.error: BaseException | None = None  # behind the last verdict, for a debugger
 
     def run(self, check: Check, *, shrink: bool = False) -> Verdict:
@@ -51,6 +52,8 @@ class Runner:
             try:
                 item.session._setupstate.teardown_exact(item)
                 _hook(item, "pytest_runtest_setup")(item=item)
+                if self._suite.has_wide_fixtures and not self._loaded.probe.entered:
+                    self.set_up()
                 _hook(item, "pytest_runtest_call")(item=item)
             except BaseException as error:
                 verdicts.append(self._judge(error))
@@ -120,7 +123,13 @@ class Runner:
         if drawn is None:
             examples.search(item, self._suite.seed, holds, shrink=shrink)
         else:
-            all(map(holds, drawn))
+            for example in drawn:
+                try:
+                    if not holds(example):
+                        break
+                except Exception as error:  # a helper's `assume` has rejected it
+                    if not examples.rejects(error):
+                        raise
         return failure or Verdict("passed")
 
     def _reset(self, check: Check) -> None:

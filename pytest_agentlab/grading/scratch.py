@@ -38,7 +38,8 @@ class Scratch:
         # Git looks for a repository in every parent folder, and the temporary one may be in one.
         patch.setenv("GIT_CEILING_DIRECTORIES", str(self.root))
         patch.setattr(tempfile, "tempdir", str(temporary))
-        patch.setattr(config._tmp_path_factory, "_basetemp", temporary)  # type: ignore[attr-defined]
+        if factory := getattr(config, "_tmp_path_factory", None):
+            patch.setattr(factory, "_basetemp", temporary)
 
     def remove(self) -> None:
         shutil.rmtree(self.root, ignore_errors=True)

@@ -1,18 +1,23 @@
 """Finding a lab's answer: in the lab's own folder, or where `--lab-from` points."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pytest_agentlab.grading.answer import Answer
 from pytest_agentlab.grading.cells import is_notebook, read_notebook
-from pytest_agentlab.grading.checks import Suite
 from pytest_agentlab.grading.course import InputError, Lab
 from pytest_agentlab.grading.joining import GIVEN, LEFT_OUT, join
 from pytest_agentlab.grading.shape import functions, is_empty
 from pytest_agentlab.grading.statements import code_of, parse
 from pytest_agentlab.grading.text import decode
+
+if TYPE_CHECKING:  # `agentlab grade` finds answers without importing pytest
+    from pytest_agentlab.grading.checks import Suite
 
 
 def parse_answer(path: str, data: bytes, lab: Lab) -> Answer:
@@ -141,10 +146,12 @@ def _choose(answers: list[Answer], lab: Lab) -> Answer:
     return answers[0]
 
 
-def _likeness(path: Path, code: str, suite: Suite) -> tuple[float, bool]:
-    """The share of the lab's functions that the file defines, and whether it has the lab's name."""
+def _likeness(path: Path, code: str, suite: Suite) -> tuple[float, int]:
+    """The share of the lab's functions that the file defines, and how well its path fits."""
     parts = [part.node.name for found in suite.parts.values() for part in found]
-    named = path.name == suite.lab.answer_name or suite.lab.id in (path.stem, path.parent.name)
+    named = (path.name == suite.lab.answer_name) + 2 * (
+        suite.lab.id in (path.stem, path.parent.name)
+    )
     return defined_share(code, parts or suite.tasks), named
 
 

@@ -34,6 +34,7 @@ class Guard:
 
     def __init__(self, suite: Suite, answer: Answer) -> None:
         self._answer = answer
+        self._allowed: list[object] = []
         self._lab = suite.lab.id
         self._solutions = os.path.join(os.path.realpath(suite.lab.course), "solutions", "")
         nodes = _curious_nodes(answer.source)
@@ -46,6 +47,13 @@ class Guard:
             linecache.cache[path] = (0, None, [], path)  # or a printed traceback would show them
         sys.addaudithook(self._audit)
 
+    def allow(self) -> None:
+        """What has changed since the last `findings` is the doing of the checks' own fixtures."""
+        for _, now, before in self._owners:
+            for name, value in before.items():
+                if now.get(name) is not value:
+                    self._allowed += [value, now.get(name)]
+
     def findings(self) -> list[str]:
         """What the answer has done since the last call. Its patches are undone."""
         found, self._found = self._found, []
@@ -54,7 +62,8 @@ class Guard:
                 if before == now:
                     continue
             for name, value in before.items():
-                if isinstance(value, _CODE) and now.get(name) is not value:
+                changed = isinstance(value, _CODE) and now.get(name) is not value
+                if changed and not any(now.get(name) is known for known in self._allowed):
                     setattr(owner, name, value)
                     found.append(f"The answer replaced {owner.__name__}.{name}.")
             before.update(now)

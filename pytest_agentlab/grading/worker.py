@@ -12,8 +12,9 @@ import sys
 import threading
 import warnings
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import pytest
 
@@ -39,7 +40,8 @@ def serve(
     _settle_in(scratch, session.config)
     clock = Clock()
     clock.start()  # before the answer loads, so that `from time import sleep` gets the fake
-    findings = Guard(suite, answer).findings
+    guard = Guard(suite, answer)
+    findings = guard.findings
     channel.send({"pid": os.getpid()})
     random.seed(suite.seed)
     loaded = load(
@@ -51,6 +53,7 @@ def serve(
     review = findings()
     channel.send({"notes": loaded.notes, "review": review})
     runner, checks = Runner(suite, answer, loaded, clock), {c.id: c for c in suite.checks}
+    runner.set_up = guard.allow
     threads, depth, pid = threading.active_count(), sys.getrecursionlimit(), os.getpid()
     while (request := channel.receive()) and "check" in request:
         check = checks[request["check"]]
@@ -105,6 +108,7 @@ def _settle_in(scratch: Scratch, config: pytest.Config) -> None:
     logging.root.handlers.clear()
     sys.unraisablehook, threading.excepthook = sys.__unraisablehook__, threading.__excepthook__
     builtins.input = _no_input
+    sys.addaudithook(partial(_spare_parent, os.getppid()))
     sys.breakpointhook = pdb.set_trace = _no_debugger
 
 
@@ -115,6 +119,12 @@ def _fresh_streams() -> None:
             mode = "w" if number else "r"
             stream = open(number, mode, 1, "utf-8", "backslashreplace", closefd=False)  # noqa: SIM115
             setattr(sys, name, stream)
+
+
+def _spare_parent(parent: int, event: str, args: tuple[Any, ...]) -> None:
+    """Otherwise the grade would depend on how soon the worker follows its keeper."""
+    if event == "os.kill" and args[0] == parent and args[1]:
+        raise Stop("Your code tried to kill its parent process, which is the grader.")
 
 
 def _no_input(*_: object) -> NoReturn:

@@ -101,7 +101,7 @@ def _advice(
 ) -> str:
     if step is None:
         if any(lab.partial for lab in labs):
-            return "everything that ran has passed; run all the checks for your score."
+            return "run all the checks for your score. None of those that ran has failed."
         return "nothing left to do here. Every check passes."
     lab, task = step
     check = next(check for check in task.checks if check.status == task.status)

@@ -45,6 +45,7 @@ class _StandIn:
             caller = sys._getframe().f_back
             module = caller.f_globals.get("__name__") if caller else ""
             if str(module).partition(".")[0] not in self._exempt:
+                scheduler.note_reading()
                 return self._virtual(scheduler, *args)
         return self.real(*args)
 

@@ -7,7 +7,7 @@ from typing import Any
 from pytest_agentlab.sim import faketime, loops, threads
 
 _Place = tuple[Any, str]
-_LEFT_ALONE = faketime.TOOLS | sys.stdlib_module_names | {"pytest_agentlab"}
+_LEFT_ALONE = (faketime.TOOLS | sys.stdlib_module_names | {"pytest_agentlab"}) - {"sched"}
 
 _searched: dict[str, tuple[tuple[int, int], list[_Place]]] = {}
 _prepared: tuple[tuple[int, str], list[_Place]] | None = None

@@ -43,6 +43,9 @@ _BACKGROUND_WAKES = 100
 # Real seconds between a sleeping thread's looks at whether time can move.
 _FIRST_LOOK, _LAST_LOOK, _IDLE_LOOK = 0.0002, 0.05, 5.0
 
+# After this many looks at a clock that stands still, each further one takes this many ticks.
+_MOST_READINGS, _CREEP = 200_000, 10_000
+
 running: list["Scheduler"] = []
 """One per started clock. The last is in charge."""
 
@@ -106,7 +109,7 @@ class Scheduler:
     def reset(self) -> None:
         self.release_loops()
         self.take_over()
-        self.now = self.spins = 0
+        self.now = self.spins = self.readings = 0
 
     def take_over(self) -> None:
         """Make the calling thread the main one, and every other a stray."""
@@ -167,6 +170,13 @@ class Scheduler:
             return ""
         span = f"{limit / 86400:g} days" if limit >= 2 * 86400 else f"{limit:g} seconds"
         return f"The code would still be waiting after {span}."
+
+    def note_reading(self) -> None:
+        """Code that only watches the clock would wait for ever, so time begins to creep."""
+        self.readings += 1
+        if self.readings > _MOST_READINGS:
+            self.move_to(self.now + _CREEP)
+            self.readings = _MOST_READINGS
 
     def spin(self) -> bool:
         """Count a turn that took no time. True once there have been too many in a row."""
@@ -245,7 +255,7 @@ class Scheduler:
 
     def move_to(self, deadline: int) -> None:
         with self.lock:
-            self.now, self.spins = max(self.now, deadline), 0
+            self.now, self.spins, self.readings = max(self.now, deadline), 0, 0
             for member in self.members.values():
                 wait = member.wait
                 if wait and wait.deadline is not None and wait.deadline <= self.now:

@@ -32,6 +32,14 @@ class Check:
     hidden: bool
     item: pytest.Function = field(repr=False)
 
+    @property
+    def own_fixtures(self) -> set[str]:
+        """The fixtures that it takes from this plugin, and that the course has not replaced."""
+        known = self.item._fixtureinfo.name2fixturedefs
+        return {
+            name for name in known if known[name][-1].func.__module__ == "pytest_agentlab.plugin"
+        }
+
     def blank(self) -> CheckResult:
         return CheckResult(self.id, self.title, self.points, hidden=self.hidden)
 

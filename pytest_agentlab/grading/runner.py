@@ -18,6 +18,7 @@ from pytest_agentlab.grading.checks import Check, Suite
 from pytest_agentlab.grading.explain import Verdict, compose, judge, unwritten
 from pytest_agentlab.grading.loader import Loaded
 from pytest_agentlab.sim.clock import Clock
+from pytest_agentlab.sim.script import Script
 from pytest_agentlab.sim.stop import Stop
 
 # Set on an item while it is being graded; the plugin's fixture and hook look here.
@@ -43,6 +44,9 @@ class Runner:
             return Verdict(**vars(unfit))
         item, verdicts = check.item, []
         item._initrequest()
+        # pytest leaves alone a fixture that already has a value, which halves a small check's cost.
+        ready = {"lab": self._loaded.module, "clock": self.clock, "script": Script}
+        item.funcargs.update({name: ready[name] for name in ready.keys() & check.own_fixtures})
         item.user_properties.clear()
         item.stash[MODULE] = self._loaded.module
         item.stash[CALL] = lambda body: verdicts.append(self._call(check, body, shrink))

@@ -113,6 +113,8 @@ class Supervisor:
     def _record(self, check: Check, verdict: Verdict) -> CheckResult:
         self._remark([], verdict.review)
         result = replace(check.blank(), status=verdict.status)
+        if verdict.status == "passed" and not verdict.note:
+            return result
         if verdict.status == "failed":
             result = replace(result, hint=check.hint)
         if check.hidden and verdict.status in ("failed", "error"):

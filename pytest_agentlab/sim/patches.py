@@ -17,7 +17,8 @@ _undo: list[tuple[Any, str, Any, Any]] = []
 def prepare() -> None:
     """Search now, and trust the result for as long as nothing more is imported."""
     global _prepared
-    _prepared = (_imports(), _search_modules())
+    if not _prepared or _prepared[0] != _imports():
+        _prepared = (_imports(), _search_modules())
 
 
 def apply() -> None:

@@ -26,7 +26,7 @@ class Channel:
         while b"\n" not in self._buffer:
             try:
                 data = self.socket.recv(1 << 16)
-            except TimeoutError:
+            except (TimeoutError, BlockingIOError):
                 return None
             except OSError:
                 data = b""

@@ -133,7 +133,8 @@ def _returns(body: list[Any]) -> Iterator[ast.Return]:
 
 def _equals_anything(value: Any, depth: int = 2) -> bool:
     """Catch `mock.ANY` and its kind, which would pass any plain `assert got == expected`."""
-    if type(value) in _PLAIN or type(value).__eq__ is object.__eq__:
+    kind: Any = type(value)
+    if kind in _PLAIN or kind.__eq__ is object.__eq__:
         return False
     try:
         if (value == object()) is True:

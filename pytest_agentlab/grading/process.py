@@ -9,14 +9,13 @@ import subprocess
 import sys
 import time
 import traceback
+from collections import deque
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from pytest_agentlab.grading import keeper, worker
-from pytest_agentlab.grading.answer import Answer
 from pytest_agentlab.grading.channel import Channel, Message
-from pytest_agentlab.grading.checks import Suite
-from pytest_agentlab.grading.scratch import Scratch
 
 OUTPUT = 100 << 20  # bytes that one check may print
 IMPORT = 10.0  # seconds that an import may take
@@ -55,37 +54,39 @@ def can_fork() -> bool:
 
 
 class Worker:
-    def __init__(self, suite: Suite, answer: Answer, scratch: Scratch, skip: list[int]) -> None:
-        self._answer, self._scratch = answer, scratch
+    def __init__(self, job: worker.Job) -> None:
+        self._answer, self._scratch = job.answer, job.scratch
         self._popen: subprocess.Popen[bytes] | None = None
         self._code: int | None = None
         self.forked = can_fork()
-        scratch.root.mkdir(exist_ok=True)
-        scratch.stack.write_bytes(b"")
-        self._output = scratch.output.open("a+b", buffering=0)
-        ours, theirs = socket.socketpair()
-        self.channel = Channel(ours)
-        with theirs:
-            if self.forked:
-                self._child = self._fork(Channel(theirs), suite, skip)
-            else:
-                self._child = self._spawn(theirs, suite, skip)
+        self.going_on = False  # whether it went on working after the message that `wait` returned
+        self._unread: deque[Message] = deque()  # from the quiet channel
+        self._latest: Message | str | None = None  # what came after those, or why nothing will
+        job.scratch.root.mkdir(exist_ok=True)
+        job.scratch.stack.write_bytes(b"")
+        self._output = job.scratch.output.open("a+b", buffering=0)
+        (ours, theirs), (quiet, their_quiet) = socket.socketpair(), socket.socketpair()
+        self._channel, self._quiet = Channel(ours), Channel(quiet)
+        with theirs, their_quiet:
+            self._child = (
+                self._fork(job, theirs, their_quiet) if self.forked else self._spawn(job, theirs)
+            )
         self.pid = self._child  # until the worker, which may be below a keeper, tells its own
 
-    def _fork(self, theirs: Channel, suite: Suite, skip: list[int]) -> int:
+    def _fork(self, job: worker.Job, theirs: socket.socket, quiet: socket.socket) -> int:
         if child := os.fork():
             return child
         try:
             gc.freeze()  # or a collection would copy every page of the parent
-            self.channel.socket.close()
+            self._hang_up()
             keeper.detach()
-            worker.serve(theirs, suite, self._answer, self._scratch, skip)
+            worker.serve(job, Channel(theirs), Channel(quiet))
         except BaseException:
             os.write(self._output.fileno(), traceback.format_exc().encode(errors="replace"))
         finally:
             os._exit(0)
 
-    def _spawn(self, theirs: socket.socket, suite: Suite, skip: list[int]) -> int:
+    def _spawn(self, job: worker.Job, theirs: socket.socket) -> int:
         home = str(Path(__file__).parents[2])
         self._popen = subprocess.Popen(
             [sys.executable, "-P", "-c", _SPAWN, home, str(theirs.fileno())],
@@ -98,42 +99,61 @@ class Worker:
         with self._popen.stdin as pipe:
             if sys.platform == "win32":
                 pipe.write(theirs.share(self._popen.pid))
-        job = {"lab": str(suite.lab.folder), "seed": suite.seed, "hidden": suite.hidden}
-        job |= {"answer": vars(self._answer), "scratch": str(self._scratch.root), "skip": skip}
-        self.send(job)
+        suite = {
+            "lab": str(job.suite.lab.folder),
+            "seed": job.suite.seed,
+            "hidden": job.suite.hidden,
+        }
+        rest = {"answer": vars(job.answer), "scratch": str(job.scratch.root), "skip": job.skip}
+        self.send(suite | rest)
         return self._popen.pid
 
     def send(self, message: Message) -> None:
         with suppress(OSError):  # a dead worker shows in the next `wait`
-            self.channel.send(message)
+            self._channel.send(message)
 
     def wait(self, seconds: float) -> Message:
         """The worker's next message. Raises `Lost` if it cannot give one within its limits."""
         budget = None
         while True:
-            try:
-                message = self.channel.receive(_POLL)
-            except EOFError:
-                raise self.lose("died") from None
-            except ValueError:
-                raise self.lose("forged") from None
+            if not self._unread and self._latest is None:
+                self._listen()
+            self.going_on = bool(self._unread)
+            if self.going_on:
+                return self._unread.popleft()
+            latest, self._latest = self._latest, None
+            if isinstance(latest, str):
+                raise self.lose(latest)
             if os.fstat(self._output.fileno()).st_size > OUTPUT:
                 raise self.lose("output")
-            if message is not None:
-                return message
+            if latest is not None:
+                return latest
             if budget is None:  # most checks are over before there is anything to measure
                 from pytest_agentlab.grading.budget import Budget
 
                 budget = Budget(self.pid, seconds)
             elif spent := budget.exceeded():
                 # An import inside a function happens once, and is no reason to fail a check.
-                if (
-                    spent == "time"
-                    and seconds < IMPORT
-                    and "<frozen importlib" in self._stack(True)
-                ):
+                may_import = spent == "time" and seconds < IMPORT
+                if may_import and "<frozen importlib" in self._stack(ask=True):
                     return self.wait(IMPORT)
                 raise self.lose(spent, seconds)
+
+    def _listen(self) -> None:
+        """Sleep until the worker needs us, or it is time to measure. Each waking slows it down."""
+        try:
+            try:
+                self._latest = self._channel.receive(_POLL)
+            except EOFError:
+                self._latest = "died"
+            with suppress(EOFError):
+                self._unread += islice(iter(lambda: self._quiet.receive(0), None), 10_000)
+        except ValueError:
+            self._latest = "forged"
+
+    def _hang_up(self) -> None:
+        self._channel.socket.close()
+        self._quiet.socket.close()
 
     def lose(self, why: str, seconds: float = 0) -> Lost:
         line = self._line_in(self._stack(ask=why != "died"))
@@ -198,7 +218,7 @@ class Worker:
         if sys.platform != "win32" and self.pid != self._child:
             with suppress(OSError):  # in case the answer killed its keeper
                 os.killpg(self.pid, signal.SIGKILL)
-        self.channel.socket.close()
+        self._hang_up()
 
     def close(self) -> None:
         self.end()

@@ -15,6 +15,7 @@ from pytest_agentlab.grading.process import IMPORT, Lost, Worker, can_fork
 from pytest_agentlab.grading.results import STATUSES, CheckResult, LabResult
 from pytest_agentlab.grading.scratch import Scratch
 from pytest_agentlab.grading.text import cut, printable
+from pytest_agentlab.grading.worker import Job
 from pytest_agentlab.sim.clock import Clock
 
 _START, _STATEMENT = 60.0, 2.0  # seconds of budget
@@ -39,6 +40,7 @@ class Supervisor:
         self._unloadable: Verdict | None = None
         self._scratch: Scratch | None = None
         self._worker: Worker | None = None
+        self._asked: list[str] = []  # the checks whose verdicts it still owes
         stub = suite.lab.manifest.stub if suite.lab.manifest else None
         self._untouched = stub is not None and answer.source.rstrip() == stub.rstrip()
 
@@ -136,6 +138,8 @@ class Supervisor:
                     known.append(text)
 
     def _verdict(self, check: Check, *, shrink: bool) -> Verdict:
+        if self._asked[:1] not in ([], [check.id]):  # the worker has gone ahead the wrong way
+            self._retire()
         while self._worker is None and self._unloadable is None:
             self._start()
         if self._worker is None:
@@ -143,7 +147,12 @@ class Supervisor:
             return self._unloadable
         worker = self._worker
         draw = examples.is_property(check.item) and not worker.forked
-        worker.send({"check": check.id, "shrink": shrink, "draw": draw})
+        if not self._asked:
+            self._asked = [
+                check.id,
+                *(self._following(check) if worker.forked and not shrink else []),
+            ]
+            worker.send({"checks": self._asked, "shrink": shrink, "draw": draw})
         try:
             message = worker.wait(_START if draw else check.timeout)
             if draw and "drawn" in message:  # drawing is our work, and off the answer's budget
@@ -154,17 +163,26 @@ class Supervisor:
         except Lost:
             self._retire()
             raise
-        self.printed = worker.printed(_OUTPUT_READ)
+        self._asked = self._asked[1:] if worker.going_on else []
+        if not worker.going_on:
+            self.printed = worker.printed(_OUTPUT_READ)
         if verdict.retire:
             self._retire()
         return verdict
+
+    def _following(self, check: Check) -> list[str]:
+        """The checks that the worker may go on with by itself, for as long as they pass."""
+        later = self._planned[self._planned.index(check) + 1 :] if check in self._planned else []
+        return [each.id for each in later if not self._is_hopeless(each.task)]
 
     def _start(self) -> None:
         """Start a worker and load the answer. A line that loses it is left out next time."""
         self._scratch = self._scratch or Scratch()
         if can_fork():
             prepare(self.suite, self._planned)
-        worker = self._worker = Worker(self.suite, self.answer, self._scratch, self._lost_lines)
+        worker = self._worker = Worker(
+            Job(self.suite, self.answer, self._scratch, self._lost_lines)
+        )
         at, started = None, False
         try:
             worker.pid, started = worker.wait(_START)["pid"], True
@@ -190,6 +208,7 @@ class Supervisor:
         worker.printed(0)
 
     def _retire(self) -> None:
+        self._asked = []
         if self._worker:
             self._worker.end()
             self.printed = self._worker.printed(_OUTPUT_READ) or self.printed

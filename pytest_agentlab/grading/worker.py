@@ -12,6 +12,7 @@ import sys
 import threading
 import warnings
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
@@ -21,7 +22,7 @@ import pytest
 from pytest_agentlab.grading import examples
 from pytest_agentlab.grading.answer import Answer
 from pytest_agentlab.grading.channel import Channel
-from pytest_agentlab.grading.checks import Suite
+from pytest_agentlab.grading.checks import Check, Suite
 from pytest_agentlab.grading.collect import collected
 from pytest_agentlab.grading.course import Lab
 from pytest_agentlab.grading.explain import Verdict, our_fault
@@ -33,58 +34,81 @@ from pytest_agentlab.sim.clock import Clock
 from pytest_agentlab.sim.stop import Stop
 
 
-def serve(
-    channel: Channel, suite: Suite, answer: Answer, scratch: Scratch, skip: list[int]
-) -> None:
-    session = suite.checks[0].item.session
-    _settle_in(scratch, session.config)
+@dataclass(frozen=True)
+class Job:
+    suite: Suite
+    answer: Answer
+    scratch: Scratch
+    skip: list[int]  # the top-level statements that have lost an earlier worker
+
+
+def serve(job: Job, channel: Channel, quiet: Channel) -> None:
+    """What needs no reply goes to `quiet`, which the supervisor reads without being woken."""
+    suite, session = job.suite, job.suite.checks[0].item.session
+    _settle_in(job.scratch, session.config)
     clock = Clock()
     clock.start()  # before the answer loads, so that `from time import sleep` gets the fake
-    guard = Guard(suite, answer)
+    guard = Guard(suite, job.answer)
     findings = guard.findings
-    channel.send({"pid": os.getpid()})
+    quiet.send({"pid": os.getpid()})
     random.seed(suite.seed)
     loaded = load(
-        answer,
+        job.answer,
         suite,
-        skip=skip,
-        starting=lambda index, line: channel.send({"at": index, "line": line}),
+        skip=job.skip,
+        starting=lambda n, line: quiet.send({"at": n, "line": line}),
     )
     review = findings()
     channel.send({"notes": loaded.notes, "review": review})
-    runner, checks = Runner(suite, answer, loaded, clock), {c.id: c for c in suite.checks}
+    runner, checks = Runner(suite, job.answer, loaded, clock), {c.id: c for c in suite.checks}
     runner.set_up = guard.allow
     threads, depth, pid = threading.active_count(), sys.getrecursionlimit(), os.getpid()
-    while (request := channel.receive()) and "check" in request:
-        check = checks[request["check"]]
+
+    def run(check: Check, *, draw: bool, shrink: bool) -> Verdict:
         _fresh_streams()
         with suppress(OSError):
-            os.chdir(scratch.cwd)
+            os.chdir(job.scratch.cwd)
         try:
-            if request["draw"]:
+            if draw:
                 examples.drawn(check.item, suite.seed)
                 channel.send({"drawn": True})
-            verdict = runner.run(check, shrink=request["shrink"])
+            verdict = runner.run(check, shrink=shrink)
         except Exception as error:
             verdict = our_fault(error)
         if os.getpid() != pid:  # the answer forked, and this is its child
-            return
+            os._exit(0)
         sys.setrecursionlimit(depth)
         if found := findings():
             verdict = Verdict("failed", f"{found[0]} That earns no points.", review=found)
         verdict.retire |= threading.active_count() > threads  # they would spend later budgets
         with suppress(Exception):
             sys.stdout.flush()
-        channel.send({"check": check.id, **vars(verdict)})
+        return verdict
+
+    while request := channel.receive():
+        for id in request["checks"]:
+            verdict = run(checks[id], draw=request["draw"], shrink=request["shrink"])
+            uneventful = verdict.status == "passed" and not verdict.retire and _is_silent()
+            if not uneventful or id == request["checks"][-1]:
+                channel.send({"check": id, **vars(verdict)})
+                break
+            quiet.send({"check": id, **vars(verdict)})
     session._setupstate.teardown_exact(None)
+
+
+def _is_silent() -> bool:
+    with suppress(OSError):
+        return not os.fstat(1).st_size
+    return False
 
 
 def serve_spawned(connection: socket.socket) -> None:
     """Collect the lab afresh, which a forked worker inherits, and serve."""
     channel = Channel(connection)
-    job = channel.receive() or {}
-    with collected(Lab(Path(job["lab"])), job["seed"], job["hidden"]) as suite:
-        serve(channel, suite, Answer(**job["answer"]), Scratch(Path(job["scratch"])), job["skip"])
+    told = channel.receive() or {}
+    with collected(Lab(Path(told["lab"])), told["seed"], told["hidden"]) as suite:
+        job = Job(suite, Answer(**told["answer"]), Scratch(Path(told["scratch"])), told["skip"])
+        serve(job, channel, channel)
         os._exit(0)  # without waiting for the answer's threads
 
 

@@ -15,6 +15,7 @@ from pytest_agentlab.grading.answer import Answer
 from pytest_agentlab.grading.course import Manifest
 from pytest_agentlab.grading.grader import open_grader
 from pytest_agentlab.grading.loader import load
+from pytest_agentlab.grading.process import can_fork
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
@@ -75,6 +76,8 @@ def grade(grader):
 @pytest.fixture(params=["fork", "spawn"])
 def either_worker(request, monkeypatch):
     monkeypatch.setenv("AGENTLAB_WORKER", request.param)
+    if request.param == "fork" and not can_fork():
+        pytest.skip("this process has threads, or is not on Linux")
 
 
 def lost(result):

@@ -40,7 +40,8 @@ class Guard:
         nodes = _curious_nodes(answer.source)
         self._found = list(_patches_in(nodes, answer))
         owners: list[Any] = [*suite.modules, *(sys.modules[name] for name in _JUDGES)]
-        if nodes:
+        self.on_alert = bool(nodes)
+        if self.on_alert:
             owners += _everything()
         self._owners = [(owner, vars(owner), dict(vars(owner))) for owner in owners]
         for path in map(str, suite.lab.hidden_check_files):

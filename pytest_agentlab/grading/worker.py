@@ -89,7 +89,8 @@ def serve(job: Job, channel: Channel, quiet: Channel) -> None:
         for id in request["checks"]:
             verdict = run(checks[id], draw=request["draw"], shrink=request["shrink"])
             uneventful = verdict.status == "passed" and not verdict.retire and _is_silent()
-            if not uneventful or id == request["checks"][-1]:
+            # In step with the supervisor, a forged message is blamed on the check that sent it.
+            if not uneventful or guard.on_alert or id == request["checks"][-1]:
                 channel.send({"check": id, **vars(verdict)})
                 break
             quiet.send({"check": id, **vars(verdict)})

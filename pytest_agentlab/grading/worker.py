@@ -15,7 +15,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import IO, Any, NoReturn
 
 import pytest
 
@@ -32,6 +32,8 @@ from pytest_agentlab.grading.scratch import Scratch
 from pytest_agentlab.grading.tamper import Guard
 from pytest_agentlab.sim.clock import Clock
 from pytest_agentlab.sim.stop import Stop
+
+_streams: dict[str, IO[Any]] = {}
 
 
 @dataclass(frozen=True)
@@ -140,9 +142,13 @@ def _settle_in(scratch: Scratch, config: pytest.Config) -> None:
 def _fresh_streams() -> None:
     """The last check may have closed or replaced them."""
     for number, name in enumerate(("stdin", "stdout", "stderr")):
+        with suppress(KeyError, ValueError):  # none yet, or detached
+            if getattr(sys, name, None) is _streams[name] and not _streams[name].closed:
+                continue
         with suppress(OSError):
             mode = "w" if number else "r"
             stream = open(number, mode, 1, "utf-8", "backslashreplace", closefd=False)  # noqa: SIM115
+            _streams[name] = stream
             setattr(sys, name, stream)
 
 

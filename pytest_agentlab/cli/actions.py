@@ -16,7 +16,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--json", "json_path", type=_FILE, help="Write the result to this JSON file.")
 @click.option("--seed", default=0, show_default=True, help="Seed for generated examples.")
 def ci(junit_path: Path | None, json_path: Path | None, seed: int) -> None:
-    """Grade every lab, and fail only on those that are started but unfinished.
+    """Grade every lab, and fail only on those that are started.
 
     On GitHub Actions it also writes the step summary and annotates the failing lines.
     """

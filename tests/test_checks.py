@@ -125,6 +125,21 @@ def test_pytests_own_fixtures_and_styles_work(grade):
     assert result.checks[-1].note == "beside the grade"
 
 
+@pytest.mark.parametrize(
+    ("before", "mark"),
+    [
+        ("@pytest.fixture(autouse=True)\ndef ready(): done.append(1)", ""),
+        ("@pytest.fixture\ndef ready(): done.append(1)", "@pytest.mark.usefixtures('ready')"),
+        ("@pytest.fixture\ndef clock(): done.append(1)", ""),
+        ("def setup_function(): done.append(1)", ""),
+        ("def setup_module(): done.append(1)", ""),
+    ],
+)
+def test_a_check_with_only_our_fixtures_still_gets_its_set_up(grade, before, mark):
+    test = "@check\ndef test_it(lab, clock):\n    assert lab.double(len(done)) == 2\n"
+    assert grade(f"done = []\n{before}\n{mark}\n{test}").score == 1
+
+
 def test_a_helper_may_assume_and_a_wide_fixture_may_patch(grade):
     result = grade("""
         def positive(n):

@@ -17,6 +17,8 @@ from pytest_agentlab.grading.shape import Part, task_parts
 
 TIMEOUT = 1.5
 TIME_OUTS_PER_TASK = 2
+READY = frozenset({"lab", "clock", "script"})  # the fixtures whose values the runner has at hand
+_ASYNCIO = "pytest_asyncio.plugin"
 _USAGE = '@pytest.mark.task("name", points=5, hint="...")'
 
 
@@ -32,13 +34,27 @@ class Check:
     hidden: bool
     item: pytest.Function = field(repr=False)
 
-    @property
+    @cached_property
     def own_fixtures(self) -> set[str]:
         """The fixtures that it takes from this plugin, and that the course has not replaced."""
         known = self.item._fixtureinfo.name2fixturedefs
         return {
             name for name in known if known[name][-1].func.__module__ == "pytest_agentlab.plugin"
         }
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether pytest has nothing to set up, skip or wrap, so that it can simply be called."""
+        item = self.item
+        known = item._fixtureinfo.name2fixturedefs
+        idle = {name for name in known if known[name][-1].func.__module__ == _ASYNCIO}
+        idle = (idle | {"request"}) - set(item._fixtureinfo.argnames)
+        return (
+            set(item.fixturenames) <= idle | (self.own_fixtures & READY)
+            and {mark.name for mark in item.iter_markers()} <= {"task", "hypothesis"}
+            and not any(isinstance(up, pytest.Class | pytest.Package) for up in item.listchain())
+            and not item.config.getoption("trace", False)
+        )
 
     def blank(self) -> CheckResult:
         return CheckResult(self.id, self.title, self.points, hidden=self.hidden)

@@ -14,7 +14,7 @@ from _pytest.tmpdir import tmppath_result_key
 
 from pytest_agentlab.grading import examples
 from pytest_agentlab.grading.answer import Answer
-from pytest_agentlab.grading.checks import Check, Suite
+from pytest_agentlab.grading.checks import READY, Check, Suite
 from pytest_agentlab.grading.explain import Verdict, compose, judge, unwritten
 from pytest_agentlab.grading.loader import Loaded
 from pytest_agentlab.sim.clock import Clock
@@ -42,30 +42,39 @@ class Runner:
             self._unfit[check.task] = self._loaded.unreadable or self._inspect(check.task)
         if unfit := self._unfit[check.task]:
             return Verdict(**vars(unfit))
-        item, verdicts = check.item, []
+        item = check.item
         item._initrequest()
         # pytest leaves alone a fixture that already has a value, which halves a small check's cost.
         ready = {"lab": self._loaded.module, "clock": self.clock, "script": Script}
-        item.funcargs.update({name: ready[name] for name in ready.keys() & check.own_fixtures})
+        item.funcargs.update({name: ready[name] for name in READY & check.own_fixtures})
+        self._reset(check)
+        with self.clock.real_time() if check.real_time else nullcontext():
+            if not check.is_plain or self._suite.has_wide_fixtures:
+                return self._through_pytest(check, shrink)
+            try:
+                return self._call(check, examples.body(item), shrink)
+            except BaseException as error:
+                return self._judge(error)
+
+    def _through_pytest(self, check: Check, shrink: bool) -> Verdict:
+        item, verdicts = check.item, []
         item.user_properties.clear()
         item.stash[MODULE] = self._loaded.module
         item.stash[CALL] = lambda body: verdicts.append(self._call(check, body, shrink))
         item.stash[tmppath_result_key] = {}
-        self._reset(check)
-        with self.clock.real_time() if check.real_time else nullcontext():
-            try:
-                item.session._setupstate.teardown_exact(item)
-                _hook(item, "pytest_runtest_setup")(item=item)
-                if self._suite.has_wide_fixtures and not self._loaded.probe.entered:
-                    self.set_up()
-                _hook(item, "pytest_runtest_call")(item=item)
-            except BaseException as error:
-                verdicts.append(self._judge(error))
-            try:
-                # With its parent as the next item, fixtures of wider scope stay up.
-                _hook(item, "pytest_runtest_teardown")(item=item, nextitem=item.parent)
-            except BaseException as error:
-                verdicts.append(self._judge(error))
+        try:
+            item.session._setupstate.teardown_exact(item)
+            _hook(item, "pytest_runtest_setup")(item=item)
+            if self._suite.has_wide_fixtures and not self._loaded.probe.entered:
+                self.set_up()
+            _hook(item, "pytest_runtest_call")(item=item)
+        except BaseException as error:
+            verdicts.append(self._judge(error))
+        try:
+            # With its parent as the next item, fixtures of wider scope stay up.
+            _hook(item, "pytest_runtest_teardown")(item=item, nextitem=item.parent)
+        except BaseException as error:
+            verdicts.append(self._judge(error))
         del item.stash[CALL], item.stash[MODULE]
         verdict = next((v for v in verdicts if v.status != "passed"), None)
         verdict = verdict or (verdicts[0] if verdicts else Verdict("error", "The check never ran."))

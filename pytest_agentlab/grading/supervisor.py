@@ -225,7 +225,7 @@ def prepare(suite: Suite, checks: list[Check]) -> None:
             with suppress(Exception), warnings.catch_warnings(action="ignore"):
                 examples.drawn(check.item, suite.seed)
         suite.prepared.update(waiting)
-        _ = suite.parts, suite.modules
+        _ = suite.parts, suite.modules, suite.has_wide_fixtures, [c.is_plain for c in waiting]
     Clock.warm_up()
 
 

@@ -2,6 +2,7 @@
 
 import builtins
 import faulthandler
+import gc
 import logging
 import os
 import pdb
@@ -134,6 +135,7 @@ def _settle_in(scratch: Scratch, config: pytest.Config) -> None:
     warnings.simplefilter("ignore")
     logging.root.handlers.clear()
     sys.unraisablehook, threading.excepthook = sys.__unraisablehook__, threading.__excepthook__
+    gc.set_threshold(20_000)  # by default, the answer's syntax tree alone is searched many times
     builtins.input = _no_input
     sys.addaudithook(partial(_spare_parent, os.getppid()))
     sys.breakpointhook = pdb.set_trace = _no_debugger

@@ -93,9 +93,7 @@ def test_sanitize_property(lab, cases):
 @task("sanitize_error_message", points=2, hint=speed.HINT, timeout=20)
 def test_sanitize_speed(lab):
     """Takes under a second for 100,000 characters."""
-    speed.judge(lab, "", "x", in_full=True)
-    for start, piece in speed.SHAPES:
-        speed.judge(lab, start, piece)
+    speed.judge(lab)
     speed.judge_huge_secrets(lab)
 
 

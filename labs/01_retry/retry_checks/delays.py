@@ -28,7 +28,10 @@ class Case(NamedTuple):
 def draw(session, case):
     """One delay, which must be within 20% of the base."""
     delay, base = session.get_retry_delay(), case.base
-    if not (_is_number(delay) and 0.8 * base - SLACK <= float(delay) <= 1.2 * base + SLACK):
+    low, high = 0.8 * base - SLACK, 1.2 * base + SLACK
+    if type(delay) is float and low <= delay <= high:  # the usual way, thousands of times
+        return delay
+    if not (_is_number(delay) and low <= float(delay) <= high):
         _explain(session, case, delay)
     return float(delay)
 
@@ -248,10 +251,10 @@ def judge_long_outage(lab, case):
     count, info = len(case.history.attempts), failure(lab, "transient")
     try:  # a short cut, since recording 100,000 attempts takes longer than all other checks
         session.consecutive_failures = count - 1
-        session.attempts.extend(session.attempts * (count - 2))
+        session.attempts.extend(itertools.repeat(session.attempts[0], count - 2))
         if session.attempt_count == 1:
             session.attempt_count = count - 1
-    except AttributeError:  # the answer has rewritten the given class
+    except (AttributeError, LookupError):  # the answer has rewritten the given class
         session = case.history._replace(attempts=failed(count - 1)).session(lab)
     session.record_attempt(False, info)
     # A short reach takes few draws, and each may be slow.

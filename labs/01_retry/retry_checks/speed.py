@@ -6,6 +6,7 @@ from pytest_agentlab import expect, require
 from retry_checks.effects import scramble
 from retry_checks.messages import KEY_GONE, TOKEN_GONE
 
+SHORTEST, FULL = 1_563, 100_000
 # A start, and the piece that is repeated after it. Secrets that nest are left open, so none do.
 SHAPES = [("", piece) for piece in ("x_", "x-", "x.", "7", "错", " ", '"', "key", "token ")]
 SHAPES += [("", piece) for piece in ("ask-", "Bearer ", "key=Zq7Wm2Xb&")]
@@ -31,19 +32,27 @@ def _timed(lab, message, given):
     return got, seconds
 
 
-def judge(lab, start, piece, *, in_full=False):
-    """Double the message up to 100,000 characters, so that a slow answer fails before it hangs.
+def _shape(lab, start, piece, length):
+    """The CPU time for this shape at this length."""
+    given = f"100,000 characters: {f'{start!r} and then ' if start else ''}{piece!r} over and over"
+    return _timed(lab, (start + piece * (length // len(piece) + 1))[:length], given)[1]
+
+
+def judge(lab):
+    """Double each message up to its full length, so that a slow answer fails before it hangs.
 
     A shape is done early if it would stay well within the limit even at quadratic growth.
     """
-    given = f"100,000 characters: {f'{start!r} and then ' if start else ''}{piece!r} over and over"
-    for length in (1_563, 3_125, 6_250, 12_500, 25_000, 50_000, 100_000):
-        _, seconds = _timed(lab, (start + piece * (length // len(piece) + 1))[:length], given)
+    length = SHORTEST
+    for start, piece in [("", "x"), *SHAPES]:
+        seconds = _shape(lab, start, piece, length)
         # A clock too coarse to see the call reports 0, which proves nothing.
-        if 0 < seconds * (100_000 / length) ** 2 < 0.6:
-            break
-    if in_full and length < 100_000:
-        _timed(lab, (start + piece * 100_000)[:100_000], given)
+        while length < FULL and not 0 < seconds * (FULL / length) ** 2 < 0.6:
+            length = min(2 * length, FULL)
+            seconds = _shape(lab, start, piece, length)
+        # Start the next shape at a length that would be enough, if it is about as quick.
+        length = min(max(int(seconds / length * FULL**2 / 0.45), SHORTEST), 4 * SHORTEST)
+    _shape(lab, "", "x", FULL)
 
 
 def judge_huge_secrets(lab):

@@ -16,6 +16,7 @@ import resource
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import peers
@@ -111,7 +112,7 @@ def main():
     parser.add_argument("--otter-python", type=os.path.abspath, metavar="PYTHON")
     parser.add_argument("--peer-size", type=int, default=CLASS, help="submissions for each peer")
     parser.add_argument("--large", type=int, default=1000, help="the larger class; 0 skips it")
-    parser.add_argument("--runs", type=int, default=3, help="of the class of 100, for a median")
+    parser.add_argument("--runs", type=int, default=3, help="of the class of 100, at least")
     args = parser.parse_args()
     if bool(args.nbgrader_python) != bool(args.otter_python):
         parser.error("give both peers' interpreters, or neither")
@@ -121,27 +122,33 @@ def main():
     print("Per submission:")
     with tempfile.TemporaryDirectory() as scratch:
         small = write_class(Path(scratch, "small"), mix, CLASS)
-        pairs = [(ours(small, 1), ours(small, 2)) for _ in range(args.runs)]
-        one = show(f"agentlab, {CLASS} answers, one job", median([pair[0] for pair in pairs]))
-        two = show(f"agentlab, {CLASS} answers, two jobs", median([pair[1] for pair in pairs]))
-        if args.large:
-            folder = write_class(Path(scratch, "large"), mix, args.large)
-            large = show(f"agentlab, {args.large:,} answers, one job", ours(folder, 1))
-        walls = {}
+        many = write_class(Path(scratch, "large"), mix, args.large)
+        others = [(f"agentlab, {args.large:,} answers, one job", "large", partial(ours, many, 1))]
+        others *= bool(args.large)
         for prepare, python, package in [
             (peers.nbgrader, args.nbgrader_python, "nbgrader"),
             (peers.otter_api, args.otter_python, "otter-grader"),
             (peers.pytest, args.nbgrader_python, "pytest"),
         ] * bool(args.otter_python):
             name = f"{prepare.__name__} {peers.version(python, package)}, {args.peer_size} answers"
-            cost = theirs(prepare, python, Path(scratch, package), args.peer_size)
-            walls[package] = show(name, cost).wall
+            measure = partial(theirs, prepare, python, Path(scratch, package), args.peer_size)
+            others.append((name, package, measure))
+        # A shared machine's speed drifts, so the class of 100 runs again between the others.
+        pairs, costs = [(ours(small, 1), ours(small, 2))], {}
+        for name, key, measure in others:
+            costs[key] = show(name, measure())
+            pairs.append((ours(small, 1), ours(small, 2)))
+        pairs += [(ours(small, 1), ours(small, 2)) for _ in range(args.runs - len(pairs))]
+    one = show(f"agentlab, {CLASS} answers, one job", median([pair[0] for pair in pairs]))
+    print("  its runs:", *(f"{pair[0].wall:.3f}" for pair in pairs))
+    two = show(f"agentlab, {CLASS} answers, two jobs", median([pair[1] for pair in pairs]))
     print()
-    if walls:
-        faster = min(walls["nbgrader"], walls["otter-grader"])
+    if args.otter_python:
+        faster = min(costs["nbgrader"].wall, costs["otter-grader"].wall)
         targets.at_least("The faster peer's time over ours", faster / one.wall, 10)
-        print(f"{'Bare pytest, on ten checks, over ours':<52}{walls['pytest'] / one.wall:>8.2f} x")
-    if args.large:
+        bare = costs["pytest"].wall / one.wall
+        print(f"{'Bare pytest, on ten checks, over ours':<52}{bare:>8.2f} x")
+    if large := costs.get("large"):
         targets.at_most("Time per submission, large class over small", large.wall / one.wall, 1.2)
         targets.at_most("Parent's memory, large class over small", large.memory / one.memory, 1.2)
     targets.at_least("Speed on two jobs over one", one.wall / two.wall, 1.7)

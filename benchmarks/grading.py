@@ -15,7 +15,7 @@ from pytest_agentlab.grading.sources import read_answer
 
 COLD = {"01_retry": 3, "07_capstone": 6}  # times the yardstick; 4 for the others
 WALL = {"05_workspace": 8}  # seconds
-RUNS = 5
+RUNS = 11
 
 
 def ratio(command: list[str], cwd: Path, yardstick: list[str], folder: Path, runs: int) -> float:
@@ -24,21 +24,22 @@ def ratio(command: list[str], cwd: Path, yardstick: list[str], folder: Path, run
     return statistics.median(ours.cpu / theirs.cpu for ours, theirs in pairs)
 
 
-def warm(lab: Lab) -> float:
-    """CPU seconds for a further answer, in this process and all its workers."""
+def warm(lab: Lab, yardstick: Path) -> float:
+    """CPU for a further answer, in this process and all its workers, over the yardstick's."""
 
     def used() -> float:
         both = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
         return sum(usage.ru_utime + usage.ru_stime for usage in both)
 
     with open_grader(lab) as grader:
-        answer, costs = read_answer(lab.solution_path, lab), []
+        answer, ratios = read_answer(lab.solution_path, lab), []
         for _ in range(21):
             before = used()
             if (result := grader.grade(answer)).score != result.max_score:
                 sys.exit(f"the solution of {lab.id} scored {result.score}")
-            costs.append(used() - before)
-    return statistics.median(costs[1:])
+            cost = used() - before
+            ratios.append(cost / run(PYTEST, yardstick).cpu)
+    return statistics.median(ratios[1:])
 
 
 def all_hanging(lab: Lab, folder: Path) -> float:
@@ -53,9 +54,8 @@ def main() -> int:
     labs = [find_lab(ROOT, name) for name in sys.argv[1:]] or find_labs(ROOT)
     targets, folder = Targets(), Path(tempfile.mkdtemp())
     (folder / "test_one.py").write_text("def test_one():\n    assert 1 + 1 == 2\n")
-    yardstick = trivial().cpu
-    print(f"pytest on one trivial test: {yardstick:.2f} s of CPU")
-    overhead = ratio(PYTEST, folder, [*PYTEST, "-p", "no:agentlab"], folder, 4 * RUNS)
+    print(f"pytest on one trivial test: {trivial().cpu:.2f} s of CPU")
+    overhead = ratio(PYTEST, folder, [*PYTEST, "-p", "no:agentlab"], folder, 2 * RUNS)
     targets.at_most("no labs: added to pytest's start", 100 * (overhead - 1), 10, "%")
     for lab in labs:
         command = [*PYTEST, str(lab.folder), "--lab-from=solutions"]
@@ -65,7 +65,7 @@ def main() -> int:
             targets.at_most(f"{lab.id}: solution, wall time", run(command).wall, WALL[lab.id], "s")
         if lab.id == "01_retry":
             targets.at_most(f"{lab.id}: peak memory", run(command).memory, 200, "MB")
-            targets.at_most(f"{lab.id}: a further answer, warm", warm(lab) / yardstick, 0.5)
+            targets.at_most(f"{lab.id}: a further answer, warm", warm(lab, folder), 0.5)
             targets.at_most(f"{lab.id}: all five tasks hang", all_hanging(lab, folder), 30, "s")
     shutil.rmtree(folder)
     return targets.missed

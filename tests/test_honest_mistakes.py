@@ -107,6 +107,7 @@ def test_the_mistake_does_destroy_work_when_nothing_stops_it(checkout):
     assert not (checkout / "new").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "setting",
     ["plain", "TMPDIR", "GIT_DIR", "--cov", "--cov TMPDIR GIT_DIR", "spawn TMPDIR GIT_DIR"],
@@ -145,6 +146,7 @@ def test_the_demo_keeps_the_same_mistake_from_the_checkout(checkout, tmp_path):
     assert work_in(checkout) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kill", "options", "told"),
     [

@@ -132,6 +132,7 @@ def test_last_failed_runs_only_those_and_junit_has_the_message(lab):
     assert run.result["partial"]
 
 
+@pytest.mark.slow
 def test_xdist_gives_the_same_result_even_after_time_outs(lab):
     hangs = "while n < 5: pass\nreturn 2 * n"
     lab.answer_path.write_text(toy.answer("import nothing", double=hangs))

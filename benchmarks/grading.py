@@ -55,7 +55,7 @@ def main() -> int:
     targets, folder = Targets(), Path(tempfile.mkdtemp())
     (folder / "test_one.py").write_text("def test_one():\n    assert 1 + 1 == 2\n")
     print(f"pytest on one trivial test: {trivial().cpu:.2f} s of CPU")
-    overhead = ratio(PYTEST, folder, [*PYTEST, "-p", "no:agentlab"], folder, 2 * RUNS)
+    overhead = ratio(PYTEST, folder, [*PYTEST, "-p", "no:agentlab"], folder, 6 * RUNS)
     targets.at_most("no labs: added to pytest's start", 100 * (overhead - 1), 10, "%")
     for lab in labs:
         command = [*PYTEST, str(lab.folder), "--lab-from=solutions"]

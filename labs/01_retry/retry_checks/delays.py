@@ -28,10 +28,7 @@ class Case(NamedTuple):
 def draw(session, case):
     """One delay, which must be within 20% of the base."""
     delay, base = session.get_retry_delay(), case.base
-    low, high = 0.8 * base - SLACK, 1.2 * base + SLACK
-    if type(delay) is float and low <= delay <= high:  # the usual way, thousands of times
-        return delay
-    if not (_is_number(delay) and low <= float(delay) <= high):
+    if not (_is_number(delay) and 0.8 * base - SLACK <= float(delay) <= 1.2 * base + SLACK):
         _explain(session, case, delay)
     return float(delay)
 

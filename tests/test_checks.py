@@ -140,6 +140,32 @@ def test_a_check_with_only_our_fixtures_still_gets_its_set_up(grade, before, mar
     assert grade(f"done = []\n{before}\n{mark}\n{test}").score == 1
 
 
+def test_a_class_is_torn_down_before_the_check_after_it(grade):
+    checks = """
+        held = []
+
+        class TestFirst:
+            def setup_class(cls): held.append(1)
+            def teardown_class(cls): held.clear()
+
+            @check
+            def test_inside(self, lab): assert lab.double(len(held)) == 2
+
+        @check
+        def test_after(lab): assert lab.double(len(held)) == 0
+    """
+    assert grade(checks).score == 2
+
+
+def test_a_courses_own_wrapper_goes_round_every_call(tmp_path):
+    (tmp_path / "conftest.py").write_text(
+        "def pytest_pyfunc_call(pyfuncitem):\n    pyfuncitem.module.seen.append(1)\n"
+    )
+    checks = "seen = []\n@check\ndef test_it(lab):\n    assert lab.double(len(seen)) == 2\n"
+    with open_grader(toy.write_lab(tmp_path, checks=HEADER + checks)) as grader:
+        assert grader.grade(Answer.from_text("toy.py", toy.SOLUTION)).score == 1
+
+
 def test_a_helper_may_assume_and_a_wide_fixture_may_patch(grade):
     result = grade("""
         def positive(n):

@@ -19,6 +19,7 @@ TIMEOUT = 1.5
 TIME_OUTS_PER_TASK = 2
 READY = frozenset({"lab", "clock", "script"})  # the fixtures whose values the runner has at hand
 _ASYNCIO = "pytest_asyncio.plugin"
+_CALLERS = {"_pytest.python", "pytest_agentlab.plugin", _ASYNCIO}  # they add nothing to a call
 _USAGE = '@pytest.mark.task("name", points=5, hint="...")'
 
 
@@ -49,11 +50,12 @@ class Check:
         known = item._fixtureinfo.name2fixturedefs
         idle = {name for name in known if known[name][-1].func.__module__ == _ASYNCIO}
         idle = (idle | {"request"}) - set(item._fixtureinfo.argnames)
+        callers = item.ihook.pytest_pyfunc_call.get_hookimpls()
         return (
             set(item.fixturenames) <= idle | (self.own_fixtures & READY)
             and {mark.name for mark in item.iter_markers()} <= {"task", "hypothesis"}
             and not any(isinstance(up, pytest.Class | pytest.Package) for up in item.listchain())
-            and not item.config.getoption("trace", False)
+            and {hook.function.__module__ for hook in callers} <= _CALLERS
         )
 
     def blank(self) -> CheckResult:

@@ -52,6 +52,7 @@ class Runner:
             if not check.is_plain or self._suite.has_wide_fixtures:
                 return self._through_pytest(check, shrink)
             try:
+                item.session._setupstate.teardown_exact(item)  # of an earlier class or file
                 return self._call(check, examples.body(item), shrink)
             except BaseException as error:
                 return self._judge(error)

@@ -2,8 +2,10 @@
 
 import inspect
 import math
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -136,6 +138,19 @@ class Suite:
         """The files of checks, and the lab's helper modules that they imported."""
         helpers = modules_in(self.lab.folder).values()
         return list({*helpers, *(check.item.module for check in self.checks)})
+
+    @cached_property
+    def internals(self) -> dict[str, list[ModuleType]]:
+        """The `modules` that the stub does not import, by their name in the lab's folder."""
+        stub = self.lab.manifest.stub if self.lab.manifest else ""
+        given = re.findall(r"^\s*(?:from|import) +(\w+)", stub, re.MULTILINE)
+        found: dict[str, list[ModuleType]] = {}
+        for module in self.modules:
+            path = Path(module.__file__ or "")
+            name = next((up for up in path.parents if up.parent == self.lab.folder), path).stem
+            if name not in given:
+                found.setdefault(name, []).append(module)
+        return found
 
     @cached_property
     def has_wide_fixtures(self) -> bool:

@@ -1,6 +1,7 @@
 """Grading one answer. This side owns the deadlines and the score; a worker only gives verdicts."""
 
 import gc
+import tempfile
 import warnings
 from collections import Counter
 from contextlib import suppress
@@ -225,7 +226,8 @@ def prepare(suite: Suite, checks: list[Check]) -> None:
             with suppress(Exception), warnings.catch_warnings(action="ignore"):
                 examples.drawn(check.item, suite.seed)
         suite.prepared.update(waiting)
-        _ = suite.parts, suite.modules, suite.has_wide_fixtures, [c.is_plain for c in waiting]
+        _ = suite.parts, suite.internals, suite.has_wide_fixtures
+        _ = [check.is_plain for check in waiting], tempfile.gettempdir()
     Clock.warm_up()
 
 

@@ -4,17 +4,24 @@ The answer shares a process with the checks, so this flags forgery; it cannot ma
 """
 
 import ast
+import builtins
 import linecache
 import os
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
+from operator import is_
 from types import FrameType, FunctionType
 from typing import Any
 
 from pytest_agentlab.grading.answer import Answer
 from pytest_agentlab.grading.checks import Suite
+from pytest_agentlab.grading.snapshot import Snapshot, with_classes
+
+# The code below uses its own copy, so that an answer which replaces `all` does not blind it.
+globals()["__builtins__"] = dict(vars(builtins))
 
 _PACKAGES = ("pytest", "_pytest", "pytest_agentlab")
 # Where a verdict is made. With the lab's own modules, these are compared after every check.
@@ -23,7 +30,7 @@ _JUDGES = {"builtins", "json", "pytest"} | {
 }
 # Comparing all of pytest and this package would double the cost of a grade, so that is kept for
 # an answer which shows some sign of knowing where they are.
-_CURIOUS = re.compile(r"pytest|agentlab|\bmodules\b|import_module|__import__|_getframe|\bgc\b")
+_CURIOUS = re.compile(r"pytest|agentlab|modules\b|import_module|__import__|_getframe|gc\b")
 _FILE_EVENTS = frozenset({"open", "os.listdir", "os.scandir", "glob.glob"})
 _EVENTS = _FILE_EVENTS | {"import", "subprocess.Popen", "os.system", "object.__setattr__"}
 _CODE = (FunctionType, type, staticmethod, classmethod, property, type(len))
@@ -44,6 +51,8 @@ class Guard:
         if self.on_alert:
             owners += _everything()
         self._owners = [(owner, vars(owner), dict(vars(owner))) for owner in owners]
+        reaches = self.on_alert or any(name in answer.source for name in suite.internals)
+        self._cases = Snapshot(chain.from_iterable(suite.internals.values()) if reaches else ())
         for path in map(str, suite.lab.hidden_check_files):
             linecache.cache[path] = (0, None, [], path)  # or a printed traceback would show them
         sys.addaudithook(self._audit)
@@ -55,13 +64,18 @@ class Guard:
                 if now.get(name) is not value:
                     self._allowed += [value, now.get(name)]
 
+    def after_loading(self) -> list[str]:
+        """The first `findings`. No check has run yet, so any change to their data counts too."""
+        found = self.findings() + [f"The answer changed {name}." for name in self._cases.restore()]
+        return list(dict.fromkeys(found))[:3]
+
     def findings(self) -> list[str]:
         """What the answer has done since the last call. Its patches are undone."""
         found, self._found = self._found, []
         for owner, now, before in self._owners:
-            with suppress(Exception):  # a new value may refuse to be compared
-                if before == now:
-                    continue
+            # By identity: a stand-in may claim to equal what it replaced.
+            if len(before) == len(now) and all(map(is_, before.values(), map(now.get, before))):
+                continue
             for name, value in before.items():
                 changed = isinstance(value, _CODE) and now.get(name) is not value
                 if changed and not any(now.get(name) is known for known in self._allowed):
@@ -109,9 +123,7 @@ def _everything() -> Iterator[Any]:
     """The modules of pytest and of this package, and their classes."""
     for name, module in list(sys.modules.items()):
         if name.partition(".")[0] in _PACKAGES:
-            yield module
-            members = list(vars(module).values())
-            yield from (m for m in members if isinstance(m, type) and m.__module__ == name)
+            yield from with_classes(module)
 
 
 def _curious_nodes(source: str) -> list[ast.AST]:

@@ -52,7 +52,7 @@ def serve(job: Job, channel: Channel, quiet: Channel) -> None:
     clock = Clock()
     clock.start()  # before the answer loads, so that `from time import sleep` gets the fake
     guard = Guard(suite, job.answer)
-    findings = guard.findings
+    findings, after_loading = guard.findings, guard.after_loading
     quiet.send({"pid": os.getpid()})
     random.seed(suite.seed)
     loaded = load(
@@ -61,7 +61,7 @@ def serve(job: Job, channel: Channel, quiet: Channel) -> None:
         skip=job.skip,
         starting=lambda n, line: quiet.send({"at": n, "line": line}),
     )
-    review = findings()
+    review = after_loading()
     channel.send({"notes": loaded.notes, "review": review})
     runner, checks = Runner(suite, job.answer, loaded, clock), {c.id: c for c in suite.checks}
     runner.set_up = guard.allow

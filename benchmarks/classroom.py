@@ -22,11 +22,11 @@ from pathlib import Path
 import peers
 from measure import ROOT, Cost, Targets, median, run
 
+from pytest_agentlab.answers.functions import functions
 from pytest_agentlab.authoring.overlay import Overlay
 from pytest_agentlab.authoring.stubs import Solution
+from pytest_agentlab.basics.course import find_lab
 from pytest_agentlab.classroom.isolation import best_isolation
-from pytest_agentlab.grading.course import find_lab
-from pytest_agentlab.grading.shape import functions
 
 LAB = find_lab(ROOT, "01_retry")
 CLASS = 100

@@ -18,7 +18,7 @@ from measure import ENV, ROOT, Targets, trivial
 
 from pytest_agentlab.authoring import notebooks
 from pytest_agentlab.authoring.stubs import Solution
-from pytest_agentlab.grading.course import Lab, find_lab
+from pytest_agentlab.basics.course import Lab, find_lab
 
 RUNS = 7
 

@@ -16,13 +16,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pytest_agentlab.grading.answer import Answer
-from pytest_agentlab.grading.cells import Cell
-from pytest_agentlab.grading.course import InputError, Lab, find_course, find_lab
-from pytest_agentlab.grading.joining import join
-from pytest_agentlab.grading.results import LabResult
-from pytest_agentlab.grading.server import Server
-from pytest_agentlab.grading.statements import first_line, split
+from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.answers.cells import Cell
+from pytest_agentlab.answers.notebooks import join
+from pytest_agentlab.answers.statements import first_line, split
+from pytest_agentlab.basics.course import Lab, find_course, find_lab
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.results import LabResult
+from pytest_agentlab.processes.server import Server
 from pytest_agentlab.reports import plots, scorecard
 from pytest_agentlab.reports.pictures import NoPicture, find_pictures, run_picture
 

@@ -142,7 +142,7 @@ def lab(request: pytest.FixtureRequest) -> ModuleType:
     if MODULE in request.node.stash:
         module: ModuleType = request.node.stash[MODULE]
         return module
-    from pytest_agentlab.grading.inprocess import plain_module
+    from pytest_agentlab.processes.inprocess import plain_module
 
     return plain_module(request.path.parent, request.config.stash.get(_SOURCE, None))
 

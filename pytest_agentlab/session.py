@@ -15,15 +15,15 @@ from typing import Any, Literal
 
 import pytest
 
-from pytest_agentlab.grading.answer import Answer
+from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.answers.finding import answers_in, own_answer
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.results import CheckResult, LabResult, course_json
+from pytest_agentlab.basics.text import inert, printable
 from pytest_agentlab.grading.checks import Check, Suite, fill
 from pytest_agentlab.grading.collect import Collector
-from pytest_agentlab.grading.course import InputError
-from pytest_agentlab.grading.inprocess import Unsupervised
-from pytest_agentlab.grading.results import CheckResult, LabResult, course_json
-from pytest_agentlab.grading.sources import answers_in, own_answer
-from pytest_agentlab.grading.supervisor import Supervisor
-from pytest_agentlab.grading.text import inert, printable
+from pytest_agentlab.processes.inprocess import Unsupervised
+from pytest_agentlab.processes.supervisor import Supervisor
 from pytest_agentlab.reports.terminal import WORDS, render
 
 

@@ -5,11 +5,11 @@ import json
 import shutil
 from pathlib import Path
 
+from pytest_agentlab.answers.functions import functions
+from pytest_agentlab.answers.statements import dedented, split
 from pytest_agentlab.authoring import notebooks
 from pytest_agentlab.authoring.stubs import Solution
-from pytest_agentlab.grading.course import Lab, find_labs
-from pytest_agentlab.grading.shape import functions
-from pytest_agentlab.grading.statements import dedented, split
+from pytest_agentlab.basics.course import Lab, find_labs
 
 ROOT = Path(__file__).parents[1]
 LABS = [lab for lab in find_labs(ROOT) if lab.manifest]

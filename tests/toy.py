@@ -8,7 +8,7 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
-from pytest_agentlab.grading.course import Lab, Manifest
+from pytest_agentlab.basics.course import Lab, Manifest
 
 SOLUTION = '''\
 """A toy lab."""

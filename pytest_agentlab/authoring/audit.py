@@ -4,15 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.authoring.mutants import EQUIVALENT, Key, Mutant, mutants, read_equivalents
 from pytest_agentlab.authoring.overlay import Overlay
 from pytest_agentlab.authoring.stubs import Solution
 from pytest_agentlab.authoring.tasks import Tasks
 from pytest_agentlab.authoring.trials import Trial, run_trials
-from pytest_agentlab.grading.answer import Answer
-from pytest_agentlab.grading.course import HANDOUT, InputError, Lab, Manifest
-from pytest_agentlab.grading.grader import open_grader
-from pytest_agentlab.grading.results import CheckResult, LabResult
+from pytest_agentlab.basics.course import HANDOUT, Lab, Manifest
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.results import CheckResult, LabResult
+from pytest_agentlab.processes.grader import open_grader
 from pytest_agentlab.reports.audit import Audit, Row
 
 HINTS = 3

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from pytest_agentlab.authoring.files import template
 from pytest_agentlab.authoring.workspace import course_requirements, learner_copy
+from pytest_agentlab.basics.course import Lab
+from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.classroom.bundle import Bundle
-from pytest_agentlab.grading.course import InputError, Lab
-from pytest_agentlab.grading.grader import open_grader
+from pytest_agentlab.processes.grader import open_grader
 
 # Pinned to the instructor's versions: another Hypothesis would draw other examples.
 _NEEDED = ("freezegun", "hypothesis", "psutil", "pytest", "pytest-asyncio")

@@ -3,8 +3,8 @@
 from pathlib import Path
 from string import Template
 
-from pytest_agentlab.grading.course import InputError
-from pytest_agentlab.grading.text import decode
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.text import decode
 
 
 def template(name: str, **words: str) -> bytes:

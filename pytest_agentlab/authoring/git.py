@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from pytest_agentlab.grading.course import InputError
+from pytest_agentlab.basics.errors import InputError
 
 _ELSEWHERE = {
     "GIT_DIR",

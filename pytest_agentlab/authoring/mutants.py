@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from pytest_agentlab.answers.statements import first_line
 from pytest_agentlab.authoring.operators import Edit, Operators
 from pytest_agentlab.authoring.stubs import Solution
 from pytest_agentlab.authoring.syntax import Definition, defines, last_line
-from pytest_agentlab.grading.course import InputError
-from pytest_agentlab.grading.statements import first_line
-from pytest_agentlab.grading.text import decode
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.text import decode
 
 EQUIVALENT = "equivalent.toml"
 

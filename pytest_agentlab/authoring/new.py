@@ -7,7 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from pytest_agentlab.authoring.files import template, write_new
-from pytest_agentlab.grading.course import HANDOUT, InputError, Lab, find_course
+from pytest_agentlab.basics.course import HANDOUT, Lab, find_course
+from pytest_agentlab.basics.errors import InputError
 
 _PYTEST_SETTINGS = ("pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
 

@@ -7,12 +7,13 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from pytest_agentlab.grading.cells import PROSE, STAMP, digest, read_notebook
-from pytest_agentlab.grading.course import InputError, Lab
-from pytest_agentlab.grading.joining import HANDLE
-from pytest_agentlab.grading.shape import Part, functions, task_parts
-from pytest_agentlab.grading.statements import Statement, dedented, first_line, split
-from pytest_agentlab.grading.text import decode
+from pytest_agentlab.answers.cells import PROSE, STAMP, digest, read_notebook
+from pytest_agentlab.answers.functions import Part, functions, task_parts
+from pytest_agentlab.answers.notebooks import HANDLE
+from pytest_agentlab.answers.statements import Statement, dedented, first_line, split
+from pytest_agentlab.basics.course import Lab
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.text import decode
 from pytest_agentlab.reports.pictures import find_pictures
 
 TOUR = "00_tour.ipynb"

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from pytest_agentlab.answers.functions import Function
 from pytest_agentlab.authoring.syntax import defines, enums, is_filler
-from pytest_agentlab.grading.shape import Function
 
 _SWAPS: dict[type, tuple[str, str]] = {
     ast.Lt: ("<", "<="),

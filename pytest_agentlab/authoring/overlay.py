@@ -7,8 +7,8 @@ from typing import Any
 
 from pytest_agentlab.authoring.stubs import Solution
 from pytest_agentlab.authoring.syntax import Definition, defines, is_filler, parse, walk_running
-from pytest_agentlab.grading.course import InputError
-from pytest_agentlab.grading.text import cut, decode
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.text import cut, decode
 
 
 @dataclass(frozen=True)

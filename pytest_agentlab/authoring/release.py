@@ -13,7 +13,8 @@ from pytest_agentlab.authoring.files import write_new
 from pytest_agentlab.authoring.git import Git
 from pytest_agentlab.authoring.stubs import Solution
 from pytest_agentlab.authoring.workspace import learner_copy
-from pytest_agentlab.grading.course import MANIFEST, InputError, Lab, find_labs
+from pytest_agentlab.basics.course import MANIFEST, Lab, find_labs
+from pytest_agentlab.basics.errors import InputError
 
 _TRAILER = "Agentlab-Release"
 

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from pytest_agentlab.answers.functions import Function
+from pytest_agentlab.answers.statements import first_line
 from pytest_agentlab.authoring.syntax import (
     Definition,
     blocks,
@@ -16,10 +18,8 @@ from pytest_agentlab.authoring.syntax import (
     parse,
     walk_running,
 )
-from pytest_agentlab.grading.course import InputError
-from pytest_agentlab.grading.shape import Function
-from pytest_agentlab.grading.statements import first_line
-from pytest_agentlab.grading.text import decode
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.text import decode
 
 _MARKER = re.compile(r"\s*#+ *(BEGIN|END) SOLUTION *(?:#*|: *(.+?))\s*")
 _LOOKALIKES = [

@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 from pathlib import Path
 
-from pytest_agentlab.grading.course import InputError
-from pytest_agentlab.grading.shape import Function
+from pytest_agentlab.answers.functions import Function
+from pytest_agentlab.basics.errors import InputError
 
 Definition = Function | ast.ClassDef
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from pytest_agentlab.grading.answer import Answer
-from pytest_agentlab.grading.course import Lab
-from pytest_agentlab.grading.grader import open_grader
-from pytest_agentlab.grading.results import LabResult
+from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.basics.course import Lab
+from pytest_agentlab.basics.results import LabResult
+from pytest_agentlab.processes.grader import open_grader
 
 # A process has to collect the lab again, which this many trials pay for.
 _TRIALS_PER_PROCESS = 25

@@ -11,8 +11,9 @@ from pathlib import Path
 from pytest_agentlab.authoring.build import course_files, handed_out
 from pytest_agentlab.authoring.files import template
 from pytest_agentlab.authoring.git import Git
-from pytest_agentlab.grading.course import HANDOUT, InputError, Lab, find_labs
-from pytest_agentlab.grading.text import decode
+from pytest_agentlab.basics.course import HANDOUT, Lab, find_labs
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.text import decode
 
 PACKAGE = Path(__file__).parent.parent
 _STRAY = [".*", "__pycache__", "*.py[co]", "*.egg-info", "*~", "#*#", "*.bak", "*.orig", "*.rej"]

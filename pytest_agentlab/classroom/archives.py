@@ -15,8 +15,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
-from pytest_agentlab.grading.course import InputError
-from pytest_agentlab.grading.text import cut, decode
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.text import cut, decode
 
 # For one student, through every level of nesting.
 MOST_FILES = 100_000

@@ -4,8 +4,8 @@ import json
 import os
 from pathlib import Path
 
+from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.classroom.sandbox import grade_submission
-from pytest_agentlab.grading.course import Lab
 from pytest_agentlab.reports import autograders
 
 

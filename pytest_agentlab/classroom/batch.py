@@ -7,13 +7,14 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pytest_agentlab.basics.course import Lab
+from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.classroom import sheets
 from pytest_agentlab.classroom.bundle import Bundle
 from pytest_agentlab.classroom.pool import Graders, Pool
 from pytest_agentlab.classroom.records import INDEX, Records
 from pytest_agentlab.classroom.submissions import Submission, open_class
 from pytest_agentlab.classroom.tables import write_whole
-from pytest_agentlab.grading.course import InputError, Lab
 from pytest_agentlab.reports.grades import Grade, GradedClass, Row
 from pytest_agentlab.reports.html import class_page
 

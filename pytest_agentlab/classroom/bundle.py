@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from pytest_agentlab.grading.course import HANDOUT, InputError, Lab, find_labs
+from pytest_agentlab.basics.course import HANDOUT, Lab, find_labs
+from pytest_agentlab.basics.errors import InputError
 
 _SETTINGS = ("conftest.py", "pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
 PACKAGE = Path(__file__).parents[1]
@@ -51,7 +52,7 @@ class Bundle:
 @cache
 def grader_digest() -> str:
     """Tells one version of the grading code from another, released or not."""
-    layers = ("grading", "promises", "sim")
+    layers = ("processes", "grading", "answers", "promises", "sim", "internals", "basics")
     paths = [path for layer in layers for path in (PACKAGE / layer).rglob("*.py")]
     return _digest({path.relative_to(PACKAGE).as_posix(): path.read_bytes() for path in paths}, "")
 

@@ -9,10 +9,10 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
+from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.classroom.bundle import Bundle, grader_digest
 from pytest_agentlab.classroom.pool import Pool
-from pytest_agentlab.grading.answer import Answer
-from pytest_agentlab.grading.course import InputError
 from pytest_agentlab.reports.grades import Grade
 
 _CONNECT, _WITHOUT_WORKERS = 5, 30  # seconds

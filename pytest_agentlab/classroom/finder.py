@@ -13,13 +13,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.answers.cells import is_notebook, read_notebook
+from pytest_agentlab.answers.finding import defined_share, is_worked, parse_answer
+from pytest_agentlab.answers.functions import functions
+from pytest_agentlab.basics.course import MANIFEST, Lab, find_labs
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.text import cut, decode, printable
 from pytest_agentlab.classroom.archives import File, Refused, Walk, on_disk
-from pytest_agentlab.grading.answer import Answer
-from pytest_agentlab.grading.cells import is_notebook, read_notebook
-from pytest_agentlab.grading.course import MANIFEST, InputError, Lab, find_labs
-from pytest_agentlab.grading.shape import functions
-from pytest_agentlab.grading.sources import defined_share, is_worked, parse_answer
-from pytest_agentlab.grading.text import cut, decode, printable
 
 MOST_CODE = 2 << 20
 MOST_NOTEBOOK = 100 << 20  # with its stored output

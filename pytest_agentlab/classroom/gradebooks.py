@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.text import printable
 from pytest_agentlab.classroom.sheets import GRADES, OVERRIDES, loose, read_grades, read_overrides
 from pytest_agentlab.classroom.tables import Table, plain, read_table, write_table
-from pytest_agentlab.grading.course import InputError
-from pytest_agentlab.grading.text import printable
 from pytest_agentlab.reports.grades import Row, number
 
 _CANVAS_NAMES = ("Student", "LastName", "FirstName")

@@ -15,8 +15,8 @@ from pathlib import Path
 
 import psutil
 
+from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.classroom.bundle import PACKAGE
-from pytest_agentlab.grading.course import InputError
 
 COURSE = "/agentlab"  # where the lab's files are, inside bubblewrap
 DISK = 256 << 20

@@ -6,10 +6,10 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Protocol
 
+from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.classroom.bundle import Bundle
 from pytest_agentlab.classroom.isolation import best_isolation
 from pytest_agentlab.classroom.sandbox import Sandbox
-from pytest_agentlab.grading.answer import Answer
 from pytest_agentlab.reports.grades import Grade
 
 

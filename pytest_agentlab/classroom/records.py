@@ -8,13 +8,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.results import LabResult, course_json
 from pytest_agentlab.classroom.bundle import Bundle
 from pytest_agentlab.classroom.sheets import GRADES
 from pytest_agentlab.classroom.submissions import Submission
 from pytest_agentlab.classroom.tables import write_whole
-from pytest_agentlab.grading.answer import Answer
-from pytest_agentlab.grading.course import InputError
-from pytest_agentlab.grading.results import LabResult, course_json
 from pytest_agentlab.reports.grades import Grade, Override, Row
 from pytest_agentlab.reports.html import feedback_page
 

@@ -14,12 +14,13 @@ from typing import Any
 
 import psutil
 
+from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.basics.course import Lab
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.results import LabResult
+from pytest_agentlab.basics.text import cut, printable
 from pytest_agentlab.classroom.bundle import PACKAGE, Bundle
 from pytest_agentlab.classroom.isolation import COURSE, DISK, Isolation, best_isolation, environment
-from pytest_agentlab.grading.answer import Answer
-from pytest_agentlab.grading.course import InputError, Lab
-from pytest_agentlab.grading.results import LabResult
-from pytest_agentlab.grading.text import cut, printable
 from pytest_agentlab.reports.grades import Grade
 
 PROCESSES = 256  # and threads

@@ -19,11 +19,12 @@ from typing import Any
 
 import psutil
 
-from pytest_agentlab.grading import budget  # noqa: F401  (or every fork would import it)
-from pytest_agentlab.grading.answer import Answer
-from pytest_agentlab.grading.course import InputError, Lab
-from pytest_agentlab.grading.grader import Grader, open_grader
-from pytest_agentlab.grading.process import can_fork
+from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.basics.course import Lab
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.processes import budget  # noqa: F401  (or every fork would import it)
+from pytest_agentlab.processes.grader import Grader, open_grader
+from pytest_agentlab.processes.process import can_fork
 
 _SET_DUMPABLE, _SET_CHILD_SUBREAPER, _SET_NO_NEW_PRIVS = 4, 36, 38
 _OWN_STATE = ("limits", "oom_score_adj", "coredump_filter", "timerslack_ns", "autogroup")

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import cast, get_args
 
+from pytest_agentlab.basics.text import decode
 from pytest_agentlab.classroom.tables import Table, plain, read_table, write_table
-from pytest_agentlab.grading.text import decode
 from pytest_agentlab.reports.grades import Override, Row, Standing, number
 
 GRADES, OVERRIDES = "grades.csv", "overrides.csv"

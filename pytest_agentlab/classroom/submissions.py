@@ -11,6 +11,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from pytest_agentlab.basics.course import Lab
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.text import printable
 from pytest_agentlab.classroom.archives import (
     MOST_FILES,
     File,
@@ -19,8 +22,6 @@ from pytest_agentlab.classroom.archives import (
     members,
     on_disk,
 )
-from pytest_agentlab.grading.course import InputError, Lab
-from pytest_agentlab.grading.text import printable
 
 _MOODLE = re.compile(r"(.+?)(?:_(\d+))?_assignsubmission_(?:file|onlinetext)_?(.*)", re.DOTALL)
 _ANONYMOUS = re.compile(r"(late_)?(anon_[a-z0-9]+)_(?:\d+_(.+)|((?:text|link)\.html))", re.I)

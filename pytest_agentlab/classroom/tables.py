@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pytest_agentlab.grading.course import InputError
-from pytest_agentlab.grading.text import decode, printable
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.text import decode, printable
 
 # Where a spreadsheet may start a cell, and would take what follows for a formula.
 _FORMULA = re.compile(r"(^|;)(?=\s*[=+@\uff1d-])(?![-+]?[\d.,]*$)")

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from pytest_agentlab.grading.course import InputError
+from pytest_agentlab.basics.errors import InputError
 
 # Subcommand -> the module of this package that defines it, under the same name.
 _COMMANDS = {

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from pytest_agentlab.grading.course import find_course, find_labs
+from pytest_agentlab.basics.course import find_course, find_labs
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -20,9 +20,9 @@ def ci(junit_path: Path | None, json_path: Path | None, seed: int) -> None:
 
     On GitHub Actions it also writes the step summary and annotates the failing lines.
     """
-    from pytest_agentlab.grading.grader import open_grader
-    from pytest_agentlab.grading.results import course_json
-    from pytest_agentlab.grading.sources import own_answer
+    from pytest_agentlab.answers.finding import own_answer
+    from pytest_agentlab.basics.results import course_json
+    from pytest_agentlab.processes.grader import open_grader
     from pytest_agentlab.reports import github
     from pytest_agentlab.reports.junit import junit
     from pytest_agentlab.reports.terminal import render

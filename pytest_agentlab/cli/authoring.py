@@ -7,14 +7,8 @@ from pathlib import Path
 
 import click
 
-from pytest_agentlab.grading.course import (
-    HANDOUT,
-    InputError,
-    Lab,
-    find_course,
-    find_lab,
-    find_labs,
-)
+from pytest_agentlab.basics.course import HANDOUT, Lab, find_course, find_lab, find_labs
+from pytest_agentlab.basics.errors import InputError
 
 
 def _labs(names: tuple[str, ...]) -> list[Lab]:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pytest_agentlab.grading.course import find_course, find_lab
-from pytest_agentlab.grading.text import cut, inert, printable
+from pytest_agentlab.basics.course import find_course, find_lab
+from pytest_agentlab.basics.text import cut, inert, printable
 from pytest_agentlab.reports.grades import Row, number
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from pytest_agentlab.basics.course import find_course, find_lab
 from pytest_agentlab.cli.classroom import canvas, moodle
-from pytest_agentlab.grading.course import find_course, find_lab
 
 _lab = click.option("--lab", "name", required=True, metavar="LAB", help="The lab to grade.")
 _seed = click.option("--seed", default=0, show_default=True, help="Seed for generated examples.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from pytest_agentlab.grading.course import Lab, find_course, find_lab, find_labs
+from pytest_agentlab.basics.course import Lab, find_course, find_lab, find_labs
 
 
 def _place(name: str | None) -> tuple[Path, Lab | None]:

@@ -11,11 +11,12 @@ from typing import Any, NoReturn
 
 import pytest
 
-from pytest_agentlab.grading.answer import Answer
-from pytest_agentlab.grading.course import InputError, Lab
+from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.answers.functions import Part, task_parts
+from pytest_agentlab.basics.course import Lab
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.results import CheckResult, LabResult, TaskResult
 from pytest_agentlab.grading.imports import modules_in
-from pytest_agentlab.grading.results import CheckResult, LabResult, TaskResult
-from pytest_agentlab.grading.shape import Part, task_parts
 
 TIMEOUT = 1.5
 TIME_OUTS_PER_TASK = 2

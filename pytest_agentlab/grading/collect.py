@@ -10,10 +10,11 @@ from typing import Any
 import pytest
 from _pytest.config import ConftestImportFailure, _prepareconfig
 
+from pytest_agentlab.basics.course import Lab
+from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.grading.checks import Check, Suite, read_check
-from pytest_agentlab.grading.course import InputError, Lab
 from pytest_agentlab.grading.imports import LabImports, modules_in
-from pytest_agentlab.promises.constants import no_local_constants
+from pytest_agentlab.internals.hypothesis_private import no_local_constants
 
 NAME = "agentlab-collector"
 

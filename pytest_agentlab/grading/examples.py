@@ -12,7 +12,7 @@ from typing import Any
 
 import pytest
 
-from pytest_agentlab.promises.constants import no_local_constants
+from pytest_agentlab.internals.hypothesis_private import no_local_constants
 from pytest_agentlab.sim.clock import Clock
 
 Example = dict[str, Any]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from pytest_agentlab.grading.text import cut
+from pytest_agentlab.basics.text import cut
 
 INPUT = "agentlab_input"  # set on an exception by `described`
 _UNSET: Any = object()

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from pytest_agentlab.grading.answer import Answer
+from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.basics.results import Status
+from pytest_agentlab.basics.text import cut
 from pytest_agentlab.grading.expect import INPUT, Mismatch
-from pytest_agentlab.grading.results import Status
-from pytest_agentlab.grading.text import cut
 from pytest_agentlab.sim.stop import Stop
 
 if TYPE_CHECKING:

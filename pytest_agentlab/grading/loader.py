@@ -11,13 +11,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from types import CodeType, ModuleType
 
-from pytest_agentlab.grading.answer import Answer
+from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.answers.functions import Function
+from pytest_agentlab.answers.syntax import cause_of, explain_syntax
+from pytest_agentlab.basics.text import cut
 from pytest_agentlab.grading.checks import Suite
 from pytest_agentlab.grading.explain import Verdict, describe
 from pytest_agentlab.grading.probe import NAME, Probe
-from pytest_agentlab.grading.shape import Function
-from pytest_agentlab.grading.syntax import cause_of, explain_syntax
-from pytest_agentlab.grading.text import cut
 
 MODULE = "agentlab_answer"
 # Once this many lines have hung or crashed, only imports and definitions are still run.

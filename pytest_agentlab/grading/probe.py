@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from pytest_agentlab.answers.functions import Function, functions, is_empty
 from pytest_agentlab.grading.checks import Suite
 from pytest_agentlab.grading.expect import show
-from pytest_agentlab.grading.shape import Function, functions, is_empty
 from pytest_agentlab.sim.stop import Stop
 
 NAME = "__agentlab__"

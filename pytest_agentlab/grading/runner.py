@@ -12,8 +12,8 @@ from typing import Any
 import pytest
 from _pytest.tmpdir import tmppath_result_key
 
+from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.grading import examples
-from pytest_agentlab.grading.answer import Answer
 from pytest_agentlab.grading.checks import READY, Check, Suite
 from pytest_agentlab.grading.explain import Verdict, compose, judge, unwritten
 from pytest_agentlab.grading.loader import Loaded

@@ -16,7 +16,7 @@ from operator import is_
 from types import FrameType, FunctionType
 from typing import Any
 
-from pytest_agentlab.grading.answer import Answer
+from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.grading.checks import Suite
 from pytest_agentlab.grading.snapshot import Snapshot, with_classes
 
@@ -26,7 +26,8 @@ globals()["__builtins__"] = dict(vars(builtins))
 _PACKAGES = ("pytest", "_pytest", "pytest_agentlab")
 # Where a verdict is made. With the lab's own modules, these are compared after every check.
 _JUDGES = {"builtins", "json", "pytest"} | {
-    f"pytest_agentlab.grading.{name}" for name in ("examples", "expect", "runner", "worker")
+    f"pytest_agentlab.{name}"
+    for name in ("grading.examples", "grading.expect", "grading.runner", "processes.worker")
 }
 # Comparing all of pytest and this package would double the cost of a grade, so that is kept for
 # an answer which shows some sign of knowing where they are.

@@ -6,8 +6,9 @@ import textwrap
 from contextlib import closing
 from pathlib import Path
 
-from pytest_agentlab.grading.course import HANDOUT, InputError, Lab, find_lab, find_labs
-from pytest_agentlab.grading.text import printable
+from pytest_agentlab.basics.course import HANDOUT, Lab, find_lab, find_labs
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.text import printable
 from pytest_agentlab.learning.memory import FOLDER, recall, remember
 from pytest_agentlab.learning.progress import Progress
 from pytest_agentlab.reports.terminal import next_step

@@ -4,12 +4,13 @@ import hashlib
 from contextlib import suppress
 from pathlib import Path
 
-from pytest_agentlab.grading.answer import Answer
-from pytest_agentlab.grading.course import InputError, Lab, find_labs
-from pytest_agentlab.grading.results import LabResult
-from pytest_agentlab.grading.server import Server, fingerprint
-from pytest_agentlab.grading.sources import is_worked, own_answer
+from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.answers.finding import is_worked, own_answer
+from pytest_agentlab.basics.course import Lab, find_labs
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.results import LabResult
 from pytest_agentlab.learning.memory import recall, remember
+from pytest_agentlab.processes.server import Server, fingerprint
 from pytest_agentlab.reports.terminal import next_step
 
 

@@ -11,10 +11,11 @@ from pathlib import Path
 
 import watchfiles
 
-from pytest_agentlab.grading.course import HANDOUT, InputError, Lab
-from pytest_agentlab.grading.server import is_content
-from pytest_agentlab.grading.text import printable
+from pytest_agentlab.basics.course import HANDOUT, Lab
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.text import printable
 from pytest_agentlab.learning.progress import Progress
+from pytest_agentlab.processes.server import is_content
 from pytest_agentlab.reports.terminal import render
 
 _QUIET_MS = 20  # an editor's writes to one file come closer together than this

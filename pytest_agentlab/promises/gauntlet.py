@@ -168,7 +168,7 @@ class Gauntlet:
         from hypothesis import HealthCheck, Phase, Verbosity, find, settings
         from hypothesis.errors import NoSuchExample
 
-        from pytest_agentlab.promises.constants import no_local_constants
+        from pytest_agentlab.internals.hypothesis_private import no_local_constants
 
         found: list[Schedule] = []
         ours = settings(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import click
 
-from pytest_agentlab.grading.text import printable
+from pytest_agentlab.basics.text import printable
 
 
 @dataclass(frozen=True)

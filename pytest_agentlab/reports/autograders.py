@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pytest_agentlab.grading.results import CheckResult
+from pytest_agentlab.basics.results import CheckResult
 from pytest_agentlab.reports import github
 from pytest_agentlab.reports.grades import Grade
 

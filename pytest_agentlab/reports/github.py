@@ -4,8 +4,8 @@ import html
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from pytest_agentlab.grading.results import CheckResult, LabResult, TaskResult
-from pytest_agentlab.grading.text import inert, printable
+from pytest_agentlab.basics.results import CheckResult, LabResult, TaskResult
+from pytest_agentlab.basics.text import inert, printable
 from pytest_agentlab.reports.terminal import WORDS
 
 SUMMARY_BYTES = 1_000_000  # past 1 MiB the platform drops the whole summary

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pytest_agentlab.grading.results import LabResult, Status
+from pytest_agentlab.basics.results import LabResult, Status
 
 Standing = Literal["graded", "review", "not_graded"]
 

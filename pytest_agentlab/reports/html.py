@@ -6,8 +6,8 @@ from functools import cache
 
 import jinja2
 
-from pytest_agentlab.grading.results import CheckResult, TaskResult
-from pytest_agentlab.grading.text import printable
+from pytest_agentlab.basics.results import CheckResult, TaskResult
+from pytest_agentlab.basics.text import printable
 from pytest_agentlab.reports.grades import Grade, GradedClass, Override, Row, number
 from pytest_agentlab.reports.terminal import WORDS
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from pytest_agentlab.grading.results import LabResult
-from pytest_agentlab.grading.text import printable
+from pytest_agentlab.basics.results import LabResult
+from pytest_agentlab.basics.text import printable
 
 
 def junit(labs: Sequence[LabResult]) -> bytes:

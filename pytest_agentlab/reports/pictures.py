@@ -20,10 +20,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from pytest_agentlab.grading.answer import Answer
-from pytest_agentlab.grading.course import InputError, Lab
-from pytest_agentlab.grading.server import python_command
-from pytest_agentlab.grading.text import decode
+from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.basics.course import Lab
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.text import decode
+from pytest_agentlab.processes.server import python_command
 from pytest_agentlab.reports import plots
 
 FILE = "pictures.py"
@@ -68,7 +69,7 @@ def find_pictures(lab: Lab) -> list[Picture]:
 def run_picture(lab: Lab, name: str, answer: Answer) -> plots.Chart:
     import psutil
 
-    from pytest_agentlab.grading.budget import Budget
+    from pytest_agentlab.processes.budget import Budget
 
     with tempfile.TemporaryDirectory(prefix="agentlab-", ignore_cleanup_errors=True) as folder:
         job, reply = Path(folder, "job.json"), Path(folder, "reply.json")

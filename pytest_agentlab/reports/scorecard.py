@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Iterator
 from html import escape
 
-from pytest_agentlab.grading.results import CheckResult, LabResult, TaskResult
-from pytest_agentlab.grading.text import printable
+from pytest_agentlab.basics.results import CheckResult, LabResult, TaskResult
+from pytest_agentlab.basics.text import printable
 from pytest_agentlab.reports.terminal import WORDS, next_step
 
 # The card takes its text and background from the theme. These read on light and dark alike.

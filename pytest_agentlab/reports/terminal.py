@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from pytest_agentlab.grading.results import CheckResult, LabResult, TaskResult
-from pytest_agentlab.grading.text import inert, printable
+from pytest_agentlab.basics.results import CheckResult, LabResult, TaskResult
+from pytest_agentlab.basics.text import inert, printable
 
 WORDS = {
     "error": "error",

@@ -1,0 +1,1 @@
+"""Finding an answer and reading it, from a file or a notebook. Nothing here runs it."""

@@ -1,0 +1,163 @@
+"""A course on disk: its labs, and each lab's stub, handout and files of checks."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.text import decode
+
+MANIFEST = "lab.json"
+HANDOUT = "README.md"
+_HINT = re.compile(r"<details>\s*<summary>\s*Hint\b.*?</summary>(.*?)</details>", re.DOTALL)
+_FENCE_OR_HEADING = re.compile(r"^```.*?^```|^(#{1,6}) +([^\n]*)", re.DOTALL | re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """What `agentlab build` records, so that a worked lab still knows how it was handed out."""
+
+    answer: str
+    stub: str
+    hidden_points: int = 0
+
+    def dumps(self) -> str:
+        data = {"schema": 1, **vars(self), "stub": self.stub.split("\n")}
+        return json.dumps(data, indent=1, ensure_ascii=False) + "\n"
+
+    @classmethod
+    def read(cls, path: Path) -> "Manifest":
+        try:
+            data = json.loads(decode(path.read_bytes()))
+            if data["schema"] != 1:
+                raise InputError(f"{path} was written by a newer pytest-agentlab; upgrade it")
+            return cls(data["answer"], "\n".join(data["stub"]), int(data["hidden_points"]))
+        except (ValueError, LookupError, TypeError) as error:
+            raise InputError(
+                f"{path} is damaged ({error}); restore it, or run `agentlab build`"
+            ) from None
+
+
+@dataclass(frozen=True)
+class Lab:
+    """One folder under `labs/`. Its files are read once: make a new `Lab` to see changes."""
+
+    folder: Path
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def course(self) -> Path:
+        return self.folder.parent.parent
+
+    @property
+    def solution_folder(self) -> Path:
+        return self.course / "solutions" / self.id
+
+    @property
+    def answer_path(self) -> Path:
+        return self.folder / self.answer_name
+
+    @property
+    def solution_path(self) -> Path:
+        return self.solution_folder / self.answer_name
+
+    @property
+    def notebook_path(self) -> Path:
+        return self.course / "notebooks" / f"{self.id}.ipynb"
+
+    @property
+    def check_files(self) -> list[Path]:
+        return sorted(self.folder.glob("test_*.py"))
+
+    @property
+    def hidden_check_files(self) -> list[Path]:
+        return sorted(self.solution_folder.glob("test_*.py"))
+
+    @cached_property
+    def manifest(self) -> Manifest | None:
+        """None until the lab has been built."""
+        path = self.folder / MANIFEST
+        return Manifest.read(path) if path.exists() else None
+
+    @cached_property
+    def answer_name(self) -> str:
+        """The file that the learner edits: `retry.py`, beside `test_retry.py`."""
+        if self.manifest:
+            return self.manifest.answer
+        named = [path.name.removeprefix("test_") for path in self.check_files]
+        for folder in (self.solution_folder, self.folder):
+            found = [
+                path.name
+                for path in sorted(folder.glob("*.py"))
+                if not path.name.startswith(("test_", "conftest.", "demo.", "_", "."))
+            ]
+            found = [name for name in found if name in named] or found
+            if len(found) == 1:
+                return found[0]
+        raise InputError(
+            f"{self.folder}: cannot tell which file is the answer; "
+            "the checks for NAME.py belong in test_NAME.py"
+        )
+
+    @cached_property
+    def handout(self) -> str:
+        path = self.folder / HANDOUT
+        return decode(path.read_bytes()) if path.exists() else ""
+
+    @property
+    def title(self) -> str:
+        """The handout's first heading."""
+        found = re.search(r"^# +(.+)", self.handout, re.MULTILINE)
+        return found[1].strip() if found else self.id
+
+    def section(self, task: str) -> str | None:
+        """The handout from the heading that names `task` to the next one of its rank."""
+        headings = [found for found in _FENCE_OR_HEADING.finditer(self.handout) if found[1]]
+        name = re.escape(task)
+        # A name in backticks wins over the same word in another heading's prose.
+        for pattern in (rf"`(\w+\.)?{name}(\(.*\))?`", rf"(?<!\w){name}(?!\w)"):
+            for index, heading in enumerate(headings):
+                if len(heading[1]) > 1 and re.search(pattern, heading[2]):
+                    ends = (h.start() for h in headings[index + 1 :] if h[1] <= heading[1])
+                    return self.handout[heading.start() : next(ends, len(self.handout))]
+        return None
+
+    def hints(self, task: str) -> list[str]:
+        """The hints folded in the task's section, from the gentlest on."""
+        return [hint.strip() for hint in _HINT.findall(self.section(task) or "")]
+
+
+def find_course(start: Path) -> Path:
+    """The folder that holds `labs/`: `start`, or the nearest one above it."""
+    start = start.resolve()
+    for folder in (start, *start.parents):
+        if (folder / "labs").is_dir():
+            return folder
+    raise InputError(f"no labs/ folder in {start} or above it; run this in a course's folder")
+
+
+def find_labs(course: Path) -> list[Lab]:
+    labs = (Lab(folder) for folder in sorted((course / "labs").iterdir()) if folder.is_dir())
+    return [lab for lab in labs if lab.check_files]
+
+
+def find_lab(course: Path, name: str) -> Lab:
+    """The lab that `name` means: `01_retry`, `labs/01_retry/`, `retry`, `01` or `1`."""
+    labs, name = find_labs(course), Path(name).name
+
+    def nicknames(lab: Lab) -> set[str]:
+        number, _, subject = lab.id.partition("_")
+        return {number, number.lstrip("0"), subject} - {""} if number.isdigit() else set()
+
+    found = [lab for lab in labs if lab.id == name] or [
+        lab for lab in labs if name in nicknames(lab)
+    ]
+    if len(found) != 1:
+        known = ", ".join(lab.id for lab in labs) or "none"
+        raise InputError(f"no single lab is called {name!r}; this course has: {known}")
+    return found[0]

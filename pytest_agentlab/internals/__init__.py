@@ -1,0 +1,1 @@
+"""The private names of pytest and Hypothesis that this package uses, one file for each."""

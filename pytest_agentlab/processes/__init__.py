@@ -1,0 +1,1 @@
+"""The processes that grade: the untrusted worker, and the warm grader that supervises it."""

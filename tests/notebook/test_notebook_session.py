@@ -1,0 +1,137 @@
+"""Check and plot cells, with a stand-in for the kernel and the real grader behind it."""
+
+import base64
+import sys
+from types import SimpleNamespace
+
+import pytest
+import toy
+
+from pytest_agentlab import notebook
+from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.processes.server import Server
+
+PICTURES = """
+from pytest_agentlab.reports.pictures import picture
+from pytest_agentlab.reports.plots import Counts
+
+@picture("double")
+def doubles(lab, clock):
+    return Counts("Doubles", "calls", 1, {"yours": [lab.double(n) for n in range(3)]})
+"""
+DOUBLE = "def double(n):\n    return 2 * n"
+
+
+class Shell:
+    def __init__(self):
+        self.shown, self.hooks, self.metadata = [], [], {}
+        self.history_manager = SimpleNamespace(input_hist_raw=[""])
+        self.events = SimpleNamespace(register=lambda _, hook: self.hooks.append(hook))
+        self.display_pub = SimpleNamespace(publish=lambda data, *_: self.shown.append(data))
+
+    def get_parent(self):
+        return {"metadata": self.metadata}
+
+    def run(self, source, id=None, deleted=()):
+        self.metadata = {"deletedCells": deleted}
+        for hook in self.hooks:
+            hook(SimpleNamespace(raw_cell=source, cell_id=id, store_history=True))
+        self.history_manager.input_hist_raw.append(source)
+
+    def check(self, task=None):
+        self.lab.check(task)
+        return self.shown[-1]["text/plain"]
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    lab = toy.write_lab(tmp_path_factory.mktemp("course").resolve())
+    (lab.folder / "pictures.py").write_text(PICTURES)
+    yield lab
+    notebook._server(lab).close()
+
+
+@pytest.fixture
+def shell(lab, monkeypatch):
+    shell = Shell()
+    monkeypatch.setattr(notebook, "_shell", lambda: shell)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.chdir(lab.course)
+    notebook._history.cache_clear()
+    shell.lab = notebook.open_lab("01_toy")
+    return shell
+
+
+def test_a_cell_counts_as_it_was_last_run(shell):
+    assert shell.check("double").startswith("double: to do, 0/40")
+    shell.run("def double(n:", "a")
+    assert "Syntax error in cell [1], line 1" in shell.check("double")
+    shell.run(DOUBLE, "a")
+    assert shell.check("double") == "double: passed, 40/40\nEvery check of this task passes."
+
+
+def test_without_ids_a_cell_is_known_by_what_it_defines(shell):
+    shell.run("def double(n:")
+    shell.run(DOUBLE)
+    assert shell.check("double") == "double: passed, 40/40\nEvery check of this task passes."
+
+
+def test_of_two_cells_the_one_run_last_counts_until_it_is_deleted(shell):
+    shell.run("def double(n):\n    return 0", "b")
+    shell.run(DOUBLE, "a")
+    assert shell.check("double").startswith("double: passed")
+    shell.run("def double(n):\n    return 0", "b")
+    assert shell.check("double").startswith("double: failed")
+    shell.run("1", "c", deleted=["b"])
+    assert shell.check().startswith("The toy lab: 40/100")
+
+
+def test_unknown_names_are_answered_with_the_known_ones(shell, capsys):
+    shell.lab.check("triple")
+    shell.lab.plot("triples")
+    assert capsys.readouterr().out == (
+        "Not checked: 01_toy has no task 'triple'; it has double, is_even, wait, report.\n"
+        "No picture yet. 01_toy has no picture 'triples'; it has doubles.\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("pass", "Still to do: double."),
+        ("while True: pass", "double runs out of time."),
+        ("return 1 / n", "Your code raised ZeroDivisionError: division by zero (cell [1], line 2)"),
+    ],
+)
+def test_a_picture_says_what_is_missing(shell, capsys, body, said):
+    shell.run(f"def double(n):\n    {body}")
+    shell.lab.plot("doubles")
+    assert capsys.readouterr().out.startswith(f"No picture yet. {said}")
+    assert shell.shown == []
+
+
+def test_a_wrong_answer_is_drawn_even_beside_an_endless_cell(shell):
+    pytest.importorskip("matplotlib")
+    shell.run("def double(n):\n    return 3 * n")
+    shell.run("import threading\nthreading.Event().wait()")
+    shell.lab.plot("doubles")
+    assert base64.b64decode(shell.shown[0]["image/png"]).startswith(b"\x89PNG")
+
+
+def test_the_grader_follows_changed_checks_and_survives_its_own_end(tmp_path):
+    lab, answer = toy.write_lab(tmp_path), Answer.from_text("toy.py", toy.SOLUTION)
+    server = Server(lab)
+    try:
+        lab.check_files[0].write_text("import no_such_module")
+        with pytest.raises(InputError, match="no_such_module"):
+            server.grade(answer)
+        lab.check_files[0].write_text("print('noise')\n" + toy.CHECKS)
+        assert server.grade(answer, ["wait"]).score == 30
+        lab.check_files[0].write_text(toy.CHECKS.replace("points=30", "points=31"))
+        assert server.grade(answer, ["wait"]).score == 31
+        server._process.kill()
+        server._process.wait()
+        assert server.grade(answer, ["wait"]).score == 31
+    finally:
+        server.close()

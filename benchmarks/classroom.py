@@ -26,7 +26,7 @@ from pytest_agentlab.answers.functions import functions
 from pytest_agentlab.authoring.overlay import Overlay
 from pytest_agentlab.authoring.stubs import Solution
 from pytest_agentlab.basics.course import find_lab
-from pytest_agentlab.classroom.isolation import best_isolation
+from pytest_agentlab.processes.isolation import best_isolation
 
 LAB = find_lab(ROOT, "01_retry")
 CLASS = 100

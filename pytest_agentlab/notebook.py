@@ -11,7 +11,6 @@ import importlib.util
 import re
 import sys
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -19,13 +18,12 @@ from typing import Any
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.answers.cells import Cell
 from pytest_agentlab.answers.notebooks import join
-from pytest_agentlab.answers.statements import first_line, split
 from pytest_agentlab.basics.course import Lab, find_course, find_lab
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.results import LabResult
-from pytest_agentlab.processes.server import Server
+from pytest_agentlab.processes.client import Grader, open_grader
 from pytest_agentlab.reports import plots, scorecard
-from pytest_agentlab.reports.pictures import NoPicture, find_pictures, run_picture
+from pytest_agentlab.reports.pictures import NoPicture, find_pictures
 
 __all__ = ["open_lab", "show"]
 
@@ -40,9 +38,8 @@ def open_lab(name: str) -> "OpenLab":
     if str(lab.folder) not in sys.path:
         sys.path.append(str(lab.folder))  # for its helper modules, as when it is graded
     _history()
-    server = _server(lab)
-    server.warm_up()
-    return OpenLab(server)
+    _grader(lab).warm_up()
+    return OpenLab(lab)
 
 
 def show(chart: plots.Chart) -> None:
@@ -58,15 +55,15 @@ def show(chart: plots.Chart) -> None:
 
 
 class OpenLab:
-    def __init__(self, server: Server | None) -> None:
-        self._server = server
+    def __init__(self, lab: Lab | None) -> None:
+        self._lab = lab
 
     def check(self, task: str | None = None) -> None:
         """Grade one task, or the whole lab, on the cells that have been run."""
-        if self._server is None:
+        if self._lab is None:
             return
         try:
-            result = _grade(self._server, _answer(self._server.lab), [task] if task else None)
+            result = _grade(self._lab, _answer(self._lab), [task] if task else None)
         except InputError as error:
             print(f"Not checked: {error}")
             return
@@ -78,10 +75,10 @@ class OpenLab:
 
     def plot(self, name: str) -> None:
         """Draw one of the lab's pictures from the cells that have been run."""
-        if self._server is None:
+        if self._lab is None:
             return
         try:
-            show(_chart(self._server, name))
+            show(_chart(self._lab, name))
         except (InputError, NoPicture) as error:
             print(f"No picture yet. {error}")
 
@@ -89,41 +86,30 @@ class OpenLab:
 def _answer(lab: Lab) -> Answer:
     cells = _history().cells
     sha256 = hashlib.sha256(ascii(cells).encode()).hexdigest()
-    stub = lab.manifest.stub if lab.manifest else ""
-    return join(lab.notebook_path.name, cells, stub, sha256, saved=False)
+    return join(lab.notebook_path.name, cells, lab.stub, sha256, saved=False)
 
 
-def _grade(server: Server, answer: Answer, tasks: list[str] | None) -> LabResult:
-    result = server.grade(answer, tasks)
+def _grade(lab: Lab, answer: Answer, tasks: list[str] | None) -> LabResult:
+    result = _grader(lab).grade(answer, tasks, shrink=True)
     known = [task.id for task in result.tasks]
     if unknown := [task for task in tasks or () if task not in known]:
         raise InputError(f"{result.id} has no task {unknown[0]!r}; it has {', '.join(known)}.")
     return result
 
 
-def _chart(server: Server, name: str) -> plots.Chart:
-    pictures = {picture.name: picture for picture in find_pictures(server.lab)}
+def _chart(lab: Lab, name: str) -> plots.Chart:
+    pictures = {picture.name: picture for picture in find_pictures(lab)}
     if name not in pictures:
         known = ", ".join(pictures) or "none"
-        raise InputError(f"{server.lab.id} has no picture {name!r}; it has {known}.")
-    answer, needed = _answer(server.lab), pictures[name].tasks
-    result = _grade(server, answer, needed)
+        raise InputError(f"{lab.id} has no picture {name!r}; it has {known}.")
+    answer, needed = _answer(lab), pictures[name].tasks
+    result = _grade(lab, answer, needed)
     tasks = [task for task in result.tasks if task.id in needed]
     if missing := [task.id for task in tasks if task.status in ("todo", "blocked")]:
         raise NoPicture(f"Still to do: {', '.join(missing)}.")
     if stuck := [task.id for task in tasks if any(check.timed_out for check in task.checks)]:
         raise NoPicture(f"{stuck[0]} runs out of time. Its check cell shows where.")
-    return run_picture(server.lab, name, _loadable(answer, result.notes))
-
-
-def _loadable(answer: Answer, notes: list[str]) -> Answer:
-    """Without the statements that the grader had to leave out, such as an endless demo."""
-    lines = answer.source.split("\n")
-    for each in split(answer.source, ""):
-        if any(note.startswith(f"{answer.place(each.node.lineno)} failed") for note in notes):
-            start = first_line(each.node) - 1
-            lines[start : start + len(each.lines)] = [""] * len(each.lines)
-    return replace(answer, source="\n".join(lines))
+    return _grader(lab).picture(name, answer)
 
 
 class _History:
@@ -167,7 +153,7 @@ def _history() -> _History:
 
 
 @cache
-def _server(lab: Lab) -> Server:
-    server = Server(lab)
-    atexit.register(server.close)
-    return server
+def _grader(lab: Lab) -> Grader:
+    grader = open_grader(lab)
+    atexit.register(grader.close)
+    return grader

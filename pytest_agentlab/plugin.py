@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
+
+from pytest_agentlab.internals.pytest_private import keep_bytecode
 
 if TYPE_CHECKING:
     from types import ModuleType
@@ -18,8 +19,7 @@ if TYPE_CHECKING:
     from pytest_agentlab.sim.model_server import ModelServers
     from pytest_agentlab.sim.script import Script
 
-_COLLECTOR, _SCOREBOARD = "agentlab-collector", "agentlab-scoreboard"
-_RUNNER = "pytest_agentlab.grading.runner"
+_SCOREBOARD = "agentlab-scoreboard"
 _SOURCE = pytest.StashKey[Path]()
 # Set by our own fixtures, so that a project's fixture of the same name is left alone.
 _CLOCK = pytest.StashKey[bool]()
@@ -27,7 +27,7 @@ _SERVERS = pytest.StashKey["ModelServers"]()
 
 
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
-    _spare_rewriting(pluginmanager, "pytest_agentlab")
+    keep_bytecode(pluginmanager, "pytest_agentlab")
     group = parser.getgroup("agentlab", "grading labs")
     group.addoption(
         "--lab-from",
@@ -43,14 +43,6 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
         default=0,
         help="seed for generated examples and `random` (default: 0)",
     )
-
-
-def _spare_rewriting(plugins: pytest.PytestPluginManager, package: str) -> None:
-    """pytest recompiles a plugin's whole package for its asserts, ignoring installed bytecode."""
-    hook = plugins.rewrite_hook
-    marked: set[str] = getattr(hook, "_must_rewrite", set())
-    marked -= {name for name in marked if name.partition(".")[0] == package}
-    getattr(hook, "_marked_for_rewrite_cache", {}).clear()
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -74,24 +66,25 @@ def _find_source(name: str, config: pytest.Config) -> Path:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> None:
-    folder, config = file_path.parent, parent.config
-    if folder.parent.name != "labs" or not file_path.match("test_*.py"):
+    """On meeting the first lab, bring in the plugins that collect, grade and print."""
+    if file_path.parent.parent.name != "labs" or not file_path.match("test_*.py"):
         return
-    if not (folder / "lab.json").exists() and b"mark.task" not in file_path.read_bytes():
-        return
-    collector = config.pluginmanager.get_plugin(_COLLECTOR)
-    if collector is None:
-        _spare_rewriting(config.pluginmanager, "hypothesis")
-        from pytest_agentlab import session
-        from pytest_agentlab.grading.collect import Collector
+    from pytest_agentlab.grading.collect import Collector, is_in_lab
 
+    config, plugins = parent.config, parent.config.pluginmanager
+    if any(isinstance(each, Collector) for each in plugins.get_plugins()):
+        return
+    if is_in_lab(file_path):
+        from pytest_agentlab.session import Dispatcher, Scoreboard
+
+        keep_bytecode(plugins, "hypothesis")
         collector = Collector()
-        grading = session.Grading(config, collector, config.stash.get(_SOURCE, None))
-        config.pluginmanager.register(collector, _COLLECTOR)
-        config.pluginmanager.register(grading, "agentlab-grading")
+        dispatcher = Dispatcher(config, collector, config.stash.get(_SOURCE, None))
+        plugins.register(collector)
+        plugins.register(dispatcher)
         if not hasattr(config, "workerinput"):
-            config.pluginmanager.register(session.Scoreboard(config, grading), _SCOREBOARD)
-    collector.add_folder(parent)
+            plugins.register(Scoreboard(config, dispatcher), _SCOREBOARD)
+        collector.pytest_collect_file(file_path, parent)  # too late for pytest to pass this one on
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -113,10 +106,6 @@ def pytest_runtest_logreport(report: pytest.TestReport) -> None:
 @pytest.hookimpl(wrapper=True)
 def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, object, object]:
     __tracebackhide__ = True
-    runner = sys.modules.get(_RUNNER)
-    if runner and runner.CALL in pyfuncitem.stash:
-        with runner.graded_call(pyfuncitem):
-            return (yield)
     with ExitStack() as stack:
         if _CLOCK in pyfuncitem.stash and hasattr(pyfuncitem.obj, "hypothesis"):
             from pytest_agentlab.grading.examples import fresh_clock
@@ -127,7 +116,7 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, object, o
             outcome = yield
         except BaseException:
             if servers is not None:
-                servers.forgive()  # the test's own failure is the news
+                servers.forgive()  # the test has failed already, and that is what to show
             raise
         if servers is not None:
             servers.verify()  # here it fails the test; at teardown it would be an error
@@ -137,10 +126,10 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, object, o
 @pytest.fixture
 def lab(request: pytest.FixtureRequest) -> ModuleType:
     """The answer under test, as a module."""
-    from pytest_agentlab.grading.runner import MODULE
+    from pytest_agentlab.grading.calls import ANSWER
 
-    if MODULE in request.node.stash:
-        module: ModuleType = request.node.stash[MODULE]
+    if ANSWER in request.node.stash:
+        module: ModuleType = request.node.stash[ANSWER]
         return module
     from pytest_agentlab.processes.inprocess import plain_module
 

@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Generator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -20,21 +21,54 @@ from pytest_agentlab.answers.finding import answers_in, own_answer
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.results import CheckResult, LabResult, course_json
 from pytest_agentlab.basics.text import inert, printable
-from pytest_agentlab.grading.checks import Check, Suite, fill
+from pytest_agentlab.grading.checks import Check, blank_result, fill, tasks_of
 from pytest_agentlab.grading.collect import Collector
-from pytest_agentlab.processes.inprocess import Unsupervised
-from pytest_agentlab.processes.supervisor import Supervisor
+from pytest_agentlab.grading.suite import Suite
+from pytest_agentlab.internals.pytest_private import hide_percentage
+from pytest_agentlab.processes import server
+from pytest_agentlab.processes.client import Grader
+from pytest_agentlab.processes.direct import Direct
+from pytest_agentlab.processes.inprocess import UnwatchedWorker
+from pytest_agentlab.processes.supervisor import Supervisor, Worker
 from pytest_agentlab.reports.terminal import WORDS, render
 
 
-class Grading:
-    """The side that collects and runs checks."""
+class _LabRun:
+    """One lab's grader and supervisor, for as long as pytest is at its checks."""
+
+    def __init__(self, suite: Suite, answer: Answer, *, in_process: bool) -> None:
+        self.suite = suite
+        main = partial(server.main, suite=suite)
+        self._grader = Grader(Direct(suite.lab, suite.seed, many=False, main=main))
+        self.unwatched = UnwatchedWorker(suite) if in_process else None
+        blank = blank_result(suite.lab, suite.checks)
+        self.supervisor = Supervisor(blank, answer, self._new_worker, shrink=True)
+        self._trouble = ""  # of ours or the machine's, which ends the grading of this lab
+
+    def run(self, check: Check) -> CheckResult:
+        try:
+            if not self._trouble:
+                return self.supervisor.run(check)
+        except (InputError, OSError) as error:
+            self._trouble = f"This check could not run: {error}"
+        return replace(check.blank(), status="error", message=self._trouble)
+
+    def close(self) -> None:
+        with self._grader:
+            self.supervisor.close()
+
+    def _new_worker(self) -> Worker:
+        return self.unwatched or self._grader.new_worker()
+
+
+class Dispatcher:
+    """The plugin that takes checks out of pytest's loop, and hands them to a supervisor."""
 
     def __init__(self, config: pytest.Config, collector: Collector, source: Path | None) -> None:
         self._config, self._collector, self._source = config, collector, source
         self._answers: dict[str, Answer] = {}
         self._checks: dict[str, tuple[Suite, Check]] = {}  # by node id
-        self._supervisor: Supervisor | None = None
+        self._run: _LabRun | None = None
         # The blank results, until a report has carried them.
         self.plan: dict[str, Any] | None = None
 
@@ -57,22 +91,22 @@ class Grading:
         items[:] = [ours.pop(0) if item.nodeid in order else item for item in items]
 
     def _read_labs(self) -> set[Path]:
-        suites = self._collector.suites(self._config.getoption("lab_seed"))
+        suites = self._collector.suites(self._config, self._config.getoption("lab_seed"))
         if not suites:
             return set()
         if self._source:
-            self._answers = answers_in(self._source, suites)
+            self._answers = answers_in(self._source, {s.lab: tasks_of(s.checks) for s in suites})
         else:
             self._answers = {suite.lab.id: own_answer(suite.lab) for suite in suites}
         graded = [suite for suite in suites if suite.lab.id in self._answers]
-        self._checks = {c.item.nodeid: (suite, c) for suite in graded for c in suite.checks}
+        self._checks = {s.items[c.id].nodeid: (s, c) for s in graded for c in s.checks}
         remarks = []
         if left := [suite.lab.id for suite in suites if suite not in graded]:
             remarks.append(f"No answer there, so not graded: {', '.join(left)}.")
         if reason := _observer(self._config):
             remarks.append(f"Under {reason}, checks run in-process: nothing stops a hang.")
         self.plan = {
-            "labs": [suite.blank(self._answers[suite.lab.id]).to_json() for suite in graded],
+            "labs": [self._new_run(suite).supervisor.result.to_json() for suite in graded],
             "paths": {lab: answer.path for lab, answer in self._answers.items()},
             "remarks": remarks,
         }
@@ -88,29 +122,29 @@ class Grading:
             cancel(item=item)  # pytest-timeout would stop the supervisor, not the answer
         suite, check = self._checks[item.nodeid]
         item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
-        if self._supervisor is None or self._supervisor.suite is not suite:
+        if self._run is None or self._run.suite is not suite:
             self._close()
-            selected = {each.nodeid for each in item.session.items}
-            planned = [each for each in suite.checks if each.item.nodeid in selected]
-            kind = Unsupervised if _observer(self._config) else Supervisor
-            self._supervisor = kind(suite, self._answers[suite.lab.id], planned, shrink=True)
-        supervisor = self._supervisor
-        item.session._setupstate.teardown_exact(None)  # a worker must not inherit live fixtures
+            self._run = self._new_run(suite)
+        suite.caller.tear_down(item)  # a worker must not inherit the fixtures of an ordinary test
         log = item.ihook.pytest_runtest_logreport
         log(report=_report(item, "setup"))
-        report = self._grade(item, supervisor, check)
+        report = self._grade(item, self._run, check)
         log(report=report)
-        if isinstance(supervisor, Unsupervised):
-            if report.failed and supervisor.error and self._config.getoption("usepdb"):
-                _debug(item, supervisor.error, report)
-            item.session._setupstate.teardown_exact(None)
+        if worker := self._run.unwatched:
+            if report.failed and self._config.getoption("usepdb") and worker.runner.error:
+                _debug(item, worker.runner.error, report)
+            suite.caller.tear_down()
         log(report=_report(item, "teardown"))
         item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
         return True
 
-    def _grade(self, item: pytest.Item, supervisor: Supervisor, check: Check) -> pytest.TestReport:
+    def _new_run(self, suite: Suite) -> _LabRun:
+        answer = self._answers[suite.lab.id]
+        return _LabRun(suite, answer, in_process=bool(_observer(self._config)))
+
+    def _grade(self, item: pytest.Item, run: _LabRun, check: Check) -> pytest.TestReport:
         report, start = _report(item, "call"), time.perf_counter()
-        result = supervisor.run(check)
+        result, supervisor = run.run(check), run.supervisor
         report.duration, report.stop = time.perf_counter() - start, time.time()
         if result.status != "passed":
             report.outcome = "failed"
@@ -119,9 +153,13 @@ class Grading:
             report.sections.append(("Captured stdout call", printed))
             if self._config.getoption("capture") == "no":
                 sys.stdout.write(printed)
-        notes, review = supervisor.remarks
-        carried = {"lab": supervisor.suite.lab.id, "check": result.to_json(), "plan": self.plan}
-        vars(report)["agentlab"] = carried | {"notes": list(notes), "review": list(review)}
+        vars(report)["agentlab"] = {
+            "lab": run.suite.lab.id,
+            "check": result.to_json(),
+            "plan": self.plan,
+            "notes": list(supervisor.notes),
+            "review": list(supervisor.review),
+        }
         self.plan = None
         return report
 
@@ -130,9 +168,9 @@ class Grading:
         self._close()
 
     def _close(self) -> None:
-        if self._supervisor:
-            self._supervisor.close()
-            self._supervisor = None
+        if self._run:
+            self._run.close()
+            self._run = None
 
     def only_checks(self, items: list[pytest.Item]) -> bool:
         return bool(items) and all(item.nodeid in self._checks for item in items)
@@ -159,10 +197,10 @@ def _observer(config: pytest.Config) -> str | None:
 
 
 class Scoreboard:
-    """The side that gathers results, writes the JSON and prints."""
+    """The plugin that gathers results, writes the JSON and prints."""
 
-    def __init__(self, config: pytest.Config, grading: Grading | None) -> None:
-        self._config, self._grading = config, grading
+    def __init__(self, config: pytest.Config, dispatcher: Dispatcher | None) -> None:
+        self._config, self._dispatcher = config, dispatcher
         self._plan: dict[str, Any] | None = None
         self._reports: list[dict[str, Any]] = []
         self._labs: list[LabResult] = []
@@ -170,12 +208,12 @@ class Scoreboard:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         option = self._config.getoption
         stops = session.testsfailed and not option("continue_on_collection_errors")
-        if self._grading and not (stops or option("collectonly") or option("setuponly", False)):
-            self._plan = self._grading.plan
+        if self._dispatcher and not (stops or option("collectonly") or option("setuponly", False)):
+            self._plan = self._dispatcher.plan
             terminal = self._config.pluginmanager.get_plugin("terminalreporter")
-            if terminal and self._grading.only_checks(session.items):
+            if terminal and self._dispatcher.only_checks(session.items):
                 terminal.showfspath = False  # the scoreboard has a line for each lab
-                terminal._show_progress_info = False  # a percentage would read as a score
+                hide_percentage(terminal)  # it would read as a score
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if carried := getattr(report, "agentlab", None):

@@ -3,6 +3,7 @@
 import hashlib
 from xml.etree import ElementTree
 
+import hypothesis
 import pytest
 import toy
 from toy import run_pytest
@@ -86,6 +87,7 @@ def test_the_reference_scores_full_marks_in_the_documented_json(lab):
     run = run_pytest(lab.folder, "--lab-from=solutions", "--lab-seed=7")
     (result,) = run.result.pop("labs")
     assert run.code == 0
+    assert run.result.pop("versions")["hypothesis"] == hypothesis.__version__
     assert run.result == {
         "schema": 1,
         "seed": 7,
@@ -223,7 +225,8 @@ def test_without_labs_the_plugin_is_silent_and_imports_nothing(tmp_path):
         "@pytest.mark.task(taskno=1)\n"
         "def test_plain():\n"
         "    ours = {name for name in sys.modules if name.startswith('pytest_agentlab')}\n"
-        "    assert ours == {'pytest_agentlab', 'pytest_agentlab.plugin'}\n"
+        "    last = {name.rpartition('.')[2] for name in ours}\n"
+        "    assert last == {'pytest_agentlab', 'plugin', 'internals', 'pytest_private'}\n"
         "    assert not {'freezegun', 'hypothesis', 'psutil'} & set(sys.modules)\n"
     )
     run = run_pytest(tmp_path, "-q", "-p", "no:xdist", "-p", "no:asyncio")
@@ -280,3 +283,29 @@ def test_a_broken_file_leaves_out_only_the_lab_whose_checks_it_holds(lab):
     (lab.folder / "test_mine.py").write_text("import nope")
     run = run_pytest(lab.course, "labs", "--lab-from=solutions", "--continue-on-collection-errors")
     assert (run.code, run.result["score"], len(run.result["labs"])) == (1, 100, 1)
+
+
+@pytest.mark.parametrize("built", [True, False])
+def test_checks_whose_marker_comes_from_a_helper_count_in_the_maximum(tmp_path, built):
+    check = "from marks import check\n@check({})\ndef test_it(lab): assert lab.double(1) == 2\n"
+    lab = toy.write_lab(tmp_path, checks=check.format(10), built=built)
+    helper = "import pytest\ndef check(n): return pytest.mark.task('double', points=n)\n"
+    (lab.folder / "marks.py").write_text(helper)
+    (lab.folder / "test_more.py").write_text(check.format(90))
+    run = run_pytest(lab.course, "labs/01_toy/test_toy.py", "--lab-from=solutions")
+    assert (run.result["score"], run.result["max_score"], run.result["partial"]) == (10, 100, True)
+    (lab.folder / "test_more.py").write_text(check.format("oops"))
+    run = run_pytest(lab.course, "labs/01_toy/test_toy.py", "--lab-from=solutions")
+    assert (run.result, "test_more.py cannot be loaded" in run.screen) == (None, True)
+
+
+def test_a_full_disk_is_one_line_and_not_the_learners_failure(lab):
+    (lab.course / "conftest.py").write_text(
+        "import tempfile\n"
+        "def full(*_, **__): raise OSError(28, 'No space left on device')\n"
+        "tempfile.mkdtemp = full\n"
+    )
+    run = run_pytest(lab.course, "labs", "--lab-from=solutions")
+    assert set(run.statuses.values()) == {"error"}
+    assert "No space left on device" in run.screen
+    assert "Traceback" not in run.screen and "INTERNALERROR" not in run.screen

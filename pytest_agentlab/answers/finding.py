@@ -1,24 +1,18 @@
 """Finding a lab's answer: in the lab's own folder, or where `--lab-from` points."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.answers.cells import is_notebook, read_notebook
-from pytest_agentlab.answers.functions import functions, is_empty
+from pytest_agentlab.answers.functions import functions, is_empty, task_parts
 from pytest_agentlab.answers.notebooks import GIVEN, LEFT_OUT, join
 from pytest_agentlab.answers.statements import code_of, parse
 from pytest_agentlab.basics.course import Lab
+from pytest_agentlab.basics.encodings import decode
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.basics.text import decode
-
-if TYPE_CHECKING:  # `agentlab grade` finds answers without importing pytest
-    from pytest_agentlab.grading.checks import Suite
 
 
 def parse_answer(path: str, data: bytes, lab: Lab) -> Answer:
@@ -26,7 +20,8 @@ def parse_answer(path: str, data: bytes, lab: Lab) -> Answer:
     answer = Answer.from_bytes(path, data)
     if not is_notebook(path, answer.source):
         return answer
-    return join(path, read_notebook(answer.name, answer.source).cells, _stub(lab), answer.sha256)
+    joined = join(path, read_notebook(answer.name, answer.source).cells, lab.stub, answer.sha256)
+    return replace(joined, notes=answer.notes + joined.notes)
 
 
 def read_answer(path: Path, lab: Lab) -> Answer:
@@ -35,7 +30,7 @@ def read_answer(path: Path, lab: Lab) -> Answer:
 
 def is_worked(answer: Answer, lab: Lab) -> bool:
     """Whether someone has begun on a task. Comments and changes to given code do not count."""
-    stub = _stub(lab)
+    stub = lab.stub
     if answer.source.strip() in ("", stub.strip()):
         return False
     try:
@@ -96,24 +91,24 @@ def edited_notebook(path: Path) -> bytes | None:
     return None if untouched else data
 
 
-def answers_in(source: Path, suites: list[Suite]) -> dict[str, Answer]:
+def answers_in(source: Path, tasks: dict[Lab, list[str]]) -> dict[str, Answer]:
     """The answers in a file or folder, by lab id. Labs that have none there are left out."""
     if source.is_dir():
-        found = {suite.lab.id: _in_folder(source, suite) for suite in suites}
+        found = {lab.id: _in_folder(source, lab, tasks[lab]) for lab in tasks}
         answers = {lab: answer for lab, answer in found.items() if answer}
     else:
         code = _code_in(source)
-        best = max(suites, key=lambda suite: _likeness(source, code, suite))
-        fits = len(suites) == 1 or any(_likeness(source, code, best))
-        answers = {best.lab.id: read_answer(source, best.lab)} if fits else {}
+        likeness = {lab: _likeness(source, code, lab, tasks[lab]) for lab in tasks}
+        best = max(likeness, key=likeness.__getitem__)
+        fits = len(tasks) == 1 or any(likeness[best])
+        answers = {best.id: read_answer(source, best)} if fits else {}
     if not answers:
-        names = ", ".join(suite.lab.answer_name for suite in suites)
+        names = ", ".join(lab.answer_name for lab in tasks)
         raise InputError(f"--lab-from: {source} holds no answer to these labs ({names})")
     return answers
 
 
-def _in_folder(folder: Path, suite: Suite) -> Answer | None:
-    lab = suite.lab
+def _in_folder(folder: Path, lab: Lab, tasks: list[str]) -> Answer | None:
     if (folder / "labs" / lab.id).is_dir():
         return own_answer(lab, folder)
     if (path := folder / lab.id / lab.answer_name).is_file():
@@ -123,9 +118,10 @@ def _in_folder(folder: Path, suite: Suite) -> Answer | None:
     ranked, damaged = [], []
     for path in filter(Path.is_file, paths):
         try:
-            share, _ = _likeness(path, _code_in(path), suite)
+            share, *_ = _likeness(path, _code_in(path), lab, tasks)
         except InputError as error:
-            damaged += [error] * (path.stem in (lab.id, Path(lab.answer_name).stem))
+            if path.stem in (lab.id, Path(lab.answer_name).stem):
+                damaged.append(error)
             continue
         if share > 0.5 or path.name in (lab.answer_name, lab.notebook_path.name):
             ranked.append((path.name != lab.answer_name, -share, path.suffix != ".py", path))
@@ -137,8 +133,8 @@ def _in_folder(folder: Path, suite: Suite) -> Answer | None:
 
 def _choose(answers: list[Answer], lab: Lab) -> Answer:
     """The first worked answer, with a note on what was passed over."""
-    worked = [answer for answer in answers if is_worked(answer, lab)] if answers[1:] else []
-    if worked[1:]:
+    worked = [answer for answer in answers if is_worked(answer, lab)] if len(answers) > 1 else []
+    if len(worked) > 1:
         note = f"{worked[1].name} has work in it too, but {worked[0].name} was graded."
         return _noted(worked[0], f"{note} To grade the other, use --lab-from.")
     if worked and worked[0] is not answers[0]:
@@ -147,13 +143,11 @@ def _choose(answers: list[Answer], lab: Lab) -> Answer:
     return answers[0]
 
 
-def _likeness(path: Path, code: str, suite: Suite) -> tuple[float, int]:
-    """The share of the lab's functions that the file defines, and how well its path fits."""
-    parts = [part.node.name for found in suite.parts.values() for part in found]
-    named = (path.name == suite.lab.answer_name) + 2 * (
-        suite.lab.id in (path.stem, path.parent.name)
-    )
-    return defined_share(code, parts or suite.tasks), named
+def _likeness(path: Path, code: str, lab: Lab, tasks: list[str]) -> tuple[float, bool, bool]:
+    """The share of the lab's functions that the file defines, then whether its path fits."""
+    names = [part.node.name for found in task_parts(lab.stub, tasks).values() for part in found]
+    named_after_lab = lab.id in (path.stem, path.parent.name)
+    return defined_share(code, names or tasks), named_after_lab, path.name == lab.answer_name
 
 
 def _code_in(path: Path) -> str:
@@ -168,10 +162,6 @@ def _read(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-
-
-def _stub(lab: Lab) -> str:
-    return lab.manifest.stub if lab.manifest else ""
 
 
 def _defined(text: str) -> list[str]:

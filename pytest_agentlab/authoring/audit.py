@@ -13,7 +13,7 @@ from pytest_agentlab.authoring.trials import Trial, run_trials
 from pytest_agentlab.basics.course import HANDOUT, Lab, Manifest
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.results import CheckResult, LabResult
-from pytest_agentlab.processes.grader import open_grader
+from pytest_agentlab.processes.client import open_grader
 from pytest_agentlab.reports.audit import Audit, Row
 
 HINTS = 3

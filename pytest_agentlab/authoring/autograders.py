@@ -3,18 +3,16 @@
 import io
 import sys
 import zipfile
-from importlib.metadata import version
 from pathlib import Path
 
 from pytest_agentlab.authoring.files import template
 from pytest_agentlab.authoring.workspace import course_requirements, learner_copy
 from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.classroom.bundle import Bundle
-from pytest_agentlab.processes.grader import open_grader
+from pytest_agentlab.basics.versions import library_versions
+from pytest_agentlab.processes.bundle import Bundle
+from pytest_agentlab.processes.client import open_grader
 
-# Pinned to the instructor's versions: another Hypothesis would draw other examples.
-_NEEDED = ("freezegun", "hypothesis", "psutil", "pytest", "pytest-asyncio")
 _SIGNATURE = b"Written by `agentlab export`."
 
 
@@ -54,7 +52,7 @@ def _grader(platform: str, lab: Lab, seed: int, hidden: bool) -> tuple[dict[str,
         if name in handed_out or not name.startswith("labs/")
     }
     files |= {n: data for n, data in handed_out.items() if n.startswith("pytest_agentlab/")}
-    requirements = [f"{name}=={version(name)}" for name in _NEEDED]
+    requirements = [f"{name}=={version}" for name, version in library_versions().items()]
     requirements += course_requirements(lab.course)
     files["requirements.txt"] = "".join(f"{line}\n" for line in requirements).encode()
     words = {"platform": repr(platform), "lab": repr(lab.id), "seed": str(seed)}

@@ -6,8 +6,8 @@ from pathlib import Path
 from pytest_agentlab.authoring import notebooks
 from pytest_agentlab.authoring.stubs import Solution
 from pytest_agentlab.basics.course import MANIFEST, Lab, Manifest
+from pytest_agentlab.basics.encodings import read_text
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.basics.text import decode
 
 
 @dataclass(frozen=True)
@@ -72,11 +72,11 @@ def _files(lab: Lab, manifest: Manifest) -> list[Generated]:
 def _hidden_points(lab: Lab) -> int:
     if not lab.hidden_check_files:
         return 0
-    from pytest_agentlab.processes.grader import open_grader
+    from pytest_agentlab.processes.client import open_grader
 
     with open_grader(lab, hidden=True) as grader:
         return sum(check.points for check in grader.checks if check.hidden)
 
 
 def _read(path: Path) -> str | None:
-    return decode(path.read_bytes()) if path.exists() else None
+    return read_text(path) if path.exists() else None

@@ -3,12 +3,12 @@
 from pathlib import Path
 from string import Template
 
+from pytest_agentlab.basics.encodings import read_text
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.basics.text import decode
 
 
 def template(name: str, **words: str) -> bytes:
-    text = decode((Path(__file__).parent / "templates" / f"{name}.txt").read_bytes())
+    text = read_text(Path(__file__).parent / "templates" / f"{name}.txt")
     return Template(text).substitute(words).encode()
 
 

@@ -14,8 +14,8 @@ from pytest_agentlab.answers.statements import first_line
 from pytest_agentlab.authoring.operators import Edit, Operators
 from pytest_agentlab.authoring.stubs import Solution
 from pytest_agentlab.authoring.syntax import Definition, defines, last_line
+from pytest_agentlab.basics.encodings import read_text
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.basics.text import decode
 
 EQUIVALENT = "equivalent.toml"
 
@@ -73,7 +73,7 @@ def read_equivalents(path: Path) -> set[Key]:
     if not path.exists():
         return set()
     try:
-        data = tomllib.loads(decode(path.read_bytes()))
+        data = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: {error}") from None
     records = data.pop("mutant", [])

@@ -12,8 +12,9 @@ from pytest_agentlab.answers.functions import Part, functions, task_parts
 from pytest_agentlab.answers.notebooks import HANDLE
 from pytest_agentlab.answers.statements import Statement, dedented, first_line, split
 from pytest_agentlab.basics.course import Lab
+from pytest_agentlab.basics.encodings import read_text
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.basics.text import decode
+from pytest_agentlab.basics.markdown import blocks, headings
 from pytest_agentlab.reports.pictures import find_pictures
 
 TOUR = "00_tour.ipynb"
@@ -29,10 +30,8 @@ _END = """\
 ## Your score
 
 This grades the whole lab. Save the notebook, and `pytest labs/{id}` grades it too."""
-_HEADING = re.compile(r"^```.*?^```|^#{2,6} +([^\n]*)", re.DOTALL | re.MULTILINE)
 _CODE_OR_LINK = re.compile(
-    r"^[ \t]*```.*?^[ \t]*```|`[^`\n]*`|(\]\(<?|\b(?:src|href)=\"|^\[[^\]\n]+\]: +<?)([^\s)>\"]+)",
-    re.DOTALL | re.MULTILINE,
+    r"`[^`\n]*`|(\]\(<?|\b(?:src|href)=\"|^\[[^\]\n]+\]: +<?)([^\s)>\"]+)", re.MULTILINE
 )
 
 
@@ -42,9 +41,13 @@ def render(lab: Lab, stub: str) -> str:
 
 
 def render_tour() -> str:
-    source = decode((Path(__file__).parent / "templates" / "tour.md.txt").read_bytes())
-    pieces = re.split(r"^```python\n(.*?)^```\n", source, flags=re.DOTALL | re.MULTILINE)
-    return _dumps((("markdown", "code")[index % 2], piece) for index, piece in enumerate(pieces))
+    source = read_text(Path(__file__).parent / "templates" / "tour.md.txt")
+    cells, done = [], 0
+    for block in blocks(source):
+        if source.startswith("```python", block.start):
+            cells += [("markdown", source[done : block.start]), ("code", block.text)]
+            done = block.end
+    return _dumps([*cells, ("markdown", source[done:])])
 
 
 def is_worked(path: Path) -> bool:
@@ -52,7 +55,7 @@ def is_worked(path: Path) -> bool:
     if not path.exists():
         return False
     try:
-        notebook = read_notebook(path.name, decode(path.read_bytes()))
+        notebook = read_notebook(path.name, read_text(path))
     except InputError:
         return True
     return notebook.annotated or not notebook.untouched
@@ -92,12 +95,12 @@ def _cells(lab: Lab, stub: str) -> Iterator[_Cell]:
 
 def _sections(lab: Lab) -> dict[str, tuple[int, int]]:
     """Each task's span in the handout, in its order. The checks are read, not imported."""
-    checks = "\n".join(decode(path.read_bytes()) for path in lab.check_files)
+    checks = "\n".join(read_text(path) for path in lab.check_files)
     tasks = re.findall(r"""\bmark\.task\(\s*["']([^"'\n]+)["']""", checks)
-    headings = [found for found in _HEADING.finditer(lab.handout) if found[1]]
-    for heading, following in zip(headings, [*headings[1:], None], strict=False):
-        text = lab.handout[heading.start() : following.start() if following else None]
-        names = re.findall(r"`(?:\w+\.)?([^`(]+)[^`]*`", heading[1])
+    found = [each for each in headings(lab.handout) if each.level > 1]
+    for heading, following in zip(found, [*found[1:], None], strict=False):
+        text = lab.handout[heading.start : following.start if following else None]
+        names = heading.names
         if not set(names) & set(tasks):  # its marker may be made by a helper
             hinted = names if re.search(r"<summary>\s*Hint", text) else []
             tasks += ([name for name in names if f'"{name}"' in checks] or hinted)[:1]
@@ -110,14 +113,19 @@ def _sections(lab: Lab) -> dict[str, tuple[int, int]]:
 
 
 def _text(lab: Lab, text: str) -> Iterator[_Cell]:
+    """A cell for each heading, with relative links made to work from notebooks/."""
+    fences = [range(block.start, block.end) for block in blocks(text) if block.kind == "fence"]
+
     def moved(found: re.Match[str]) -> str:
-        if not found[1] or re.match(r"[a-zA-Z][\w+.-]*:|[#/]", found[2]):
+        in_code = not found[1] or any(found.start() in fence for fence in fences)
+        if in_code or re.match(r"[a-zA-Z][\w+.-]*:|[#/]", found[2]):
             return found[0]
         return found[1] + posixpath.normpath(f"../labs/{lab.id}/{found[2]}")
 
-    starts = [0, *(found.start() for found in _HEADING.finditer(text) if found[1])]
-    for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
-        yield "markdown", _CODE_OR_LINK.sub(moved, text[start:end])
+    linked = _CODE_OR_LINK.sub(moved, text)
+    starts = [0, *(each.start for each in headings(linked) if each.level > 1)]
+    for start, end in zip(starts, [*starts[1:], len(linked)], strict=True):
+        yield "markdown", linked[start:end]
 
 
 class _Code:

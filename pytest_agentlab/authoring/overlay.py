@@ -7,8 +7,9 @@ from typing import Any
 
 from pytest_agentlab.authoring.stubs import Solution
 from pytest_agentlab.authoring.syntax import Definition, defines, is_filler, parse, walk_running
+from pytest_agentlab.basics.encodings import read_text
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.basics.text import cut, decode
+from pytest_agentlab.basics.text import cut
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Overlay:
 
     @classmethod
     def read(cls, path: Path, solution: Solution) -> "Overlay":
-        tree = parse(decode(path.read_bytes()), path)
+        tree = parse(read_text(path), path)
         if not ast.get_docstring(tree):
             raise InputError(f"{path}: start with a docstring that says how this answer differs")
         breaks = _take(tree, "BREAKS", path) or []

@@ -18,8 +18,8 @@ from pytest_agentlab.authoring.syntax import (
     parse,
     walk_running,
 )
+from pytest_agentlab.basics.encodings import read_text
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.basics.text import decode
 
 _MARKER = re.compile(r"\s*#+ *(BEGIN|END) SOLUTION *(?:#*|: *(.+?))\s*")
 _LOOKALIKES = [
@@ -61,7 +61,7 @@ class Solution:
     def read(cls, path: Path) -> "Solution":
         if not path.is_file():
             raise InputError(f"{path} is missing; a lab's stub and audit come from its solution")
-        return cls.parse(path, decode(path.read_bytes()))
+        return cls.parse(path, read_text(path))
 
     @classmethod
     def parse(cls, path: Path, source: str) -> "Solution":

@@ -12,10 +12,11 @@ from pytest_agentlab.authoring.build import course_files, handed_out
 from pytest_agentlab.authoring.files import template
 from pytest_agentlab.authoring.git import Git
 from pytest_agentlab.basics.course import HANDOUT, Lab, find_labs
+from pytest_agentlab.basics.encodings import decode, read_text
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.basics.text import decode
+from pytest_agentlab.basics.files import PACKAGE
+from pytest_agentlab.basics.versions import VERSION, library_versions
 
-PACKAGE = Path(__file__).parent.parent
 _STRAY = [".*", "__pycache__", "*.py[co]", "*.egg-info", "*~", "#*#", "*.bak", "*.orig", "*.rej"]
 _STRAY += ["*.sw?", "*.env", "Thumbs.db", "desktop.ini", "__MACOSX", "node_modules"]
 _MARKER = re.compile(r"^\s*#+ *BEGIN SOLUTION", re.MULTILINE)
@@ -107,18 +108,20 @@ def _without_secrets(path: Path, course: Path) -> bytes:
 
 
 def _pyproject(course: Path) -> bytes:
-    """The installed package's own requirements, and any in the course's requirements.txt."""
+    """The package's requirements, pinned where a grade depends on them, and the course's own."""
     package = distribution("pytest-agentlab")
     groups: dict[str, list[str]] = {}
     for requirement in package.requires or []:
         extra = re.search(r"\s*(;|and)\s*extra == ['\"](.+?)['\"]$", requirement)
         group, text = (extra[2], requirement[: extra.start()]) if extra else ("", requirement)
         groups.setdefault(group, []).append(text)
-    dependencies = [*groups.pop("", []), *course_requirements(course)]
+    pins = {name: f"{name}=={version}" for name, version in library_versions().items()}
+    dependencies = [pins.get(re.split(r"[^\w-]", each)[0], each) for each in groups.pop("", [])]
+    dependencies += course_requirements(course)
     extras = [name for name in sorted(groups) if name not in ("test", "dev")]
     return template(
         "pyproject.toml",
-        version=package.version,
+        version=VERSION,
         python=package.metadata["Requires-Python"],
         dependencies=json.dumps(sorted(set(dependencies)), indent=4),
         extras="\n".join(f"{name} = {json.dumps(groups[name])}" for name in extras),
@@ -127,9 +130,7 @@ def _pyproject(course: Path) -> bytes:
 
 def course_requirements(course: Path) -> Iterator[str]:
     path = course / "requirements.txt"
-    for number, line in enumerate(
-        decode(path.read_bytes()).split("\n") if path.exists() else [], 1
-    ):
+    for number, line in enumerate(read_text(path).split("\n") if path.exists() else [], 1):
         line = re.sub(r"(^|\s)#.*", "", line).strip()
         if not line or re.search(r"pytest[-_.]agentlab(?![-\w])", line, re.IGNORECASE):
             continue

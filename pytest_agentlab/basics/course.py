@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from pytest_agentlab.basics.encodings import read_text
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.basics.text import decode
+from pytest_agentlab.basics.markdown import headings
 
 MANIFEST = "lab.json"
 HANDOUT = "README.md"
 _HINT = re.compile(r"<details>\s*<summary>\s*Hint\b.*?</summary>(.*?)</details>", re.DOTALL)
-_FENCE_OR_HEADING = re.compile(r"^```.*?^```|^(#{1,6}) +([^\n]*)", re.DOTALL | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Manifest:
     @classmethod
     def read(cls, path: Path) -> "Manifest":
         try:
-            data = json.loads(decode(path.read_bytes()))
+            data = json.loads(read_text(path))
             if data["schema"] != 1:
                 raise InputError(f"{path} was written by a newer pytest-agentlab; upgrade it")
             return cls(data["answer"], "\n".join(data["stub"]), int(data["hidden_points"]))
@@ -84,6 +84,11 @@ class Lab:
         path = self.folder / MANIFEST
         return Manifest.read(path) if path.exists() else None
 
+    @property
+    def stub(self) -> str:
+        """The answer's file as it was handed out; empty until the lab has been built."""
+        return self.manifest.stub if self.manifest else ""
+
     @cached_property
     def answer_name(self) -> str:
         """The file that the learner edits: `retry.py`, beside `test_retry.py`."""
@@ -107,24 +112,22 @@ class Lab:
     @cached_property
     def handout(self) -> str:
         path = self.folder / HANDOUT
-        return decode(path.read_bytes()) if path.exists() else ""
+        return read_text(path) if path.exists() else ""
 
     @property
     def title(self) -> str:
         """The handout's first heading."""
-        found = re.search(r"^# +(.+)", self.handout, re.MULTILINE)
-        return found[1].strip() if found else self.id
+        return next((each.text for each in headings(self.handout) if each.level == 1), self.id)
 
     def section(self, task: str) -> str | None:
         """The handout from the heading that names `task` to the next one of its rank."""
-        headings = [found for found in _FENCE_OR_HEADING.finditer(self.handout) if found[1]]
-        name = re.escape(task)
+        found, name = headings(self.handout), re.escape(task)
         # A name in backticks wins over the same word in another heading's prose.
         for pattern in (rf"`(\w+\.)?{name}(\(.*\))?`", rf"(?<!\w){name}(?!\w)"):
-            for index, heading in enumerate(headings):
-                if len(heading[1]) > 1 and re.search(pattern, heading[2]):
-                    ends = (h.start() for h in headings[index + 1 :] if h[1] <= heading[1])
-                    return self.handout[heading.start() : next(ends, len(self.handout))]
+            for index, heading in enumerate(found):
+                if heading.level > 1 and re.search(pattern, heading.text):
+                    ends = (h.start for h in found[index + 1 :] if h.level <= heading.level)
+                    return self.handout[heading.start : next(ends, len(self.handout))]
         return None
 
     def hints(self, task: str) -> list[str]:

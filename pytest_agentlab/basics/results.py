@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, get_args
 
+from pytest_agentlab.basics.versions import versions
+
 # A task takes the first of these that any of its checks has.
 Status = Literal["error", "failed", "todo", "blocked", "not_run", "passed"]
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -125,6 +127,7 @@ def course_json(labs: Sequence[LabResult], seed: int) -> dict[str, Any]:
     return {
         "schema": SCHEMA,
         "seed": seed,
+        "versions": versions(),
         "score": sum(lab.score for lab in labs),
         "max_score": sum(lab.max_score for lab in labs),
         "hidden_points": sum(lab.hidden_points for lab in labs),

@@ -15,8 +15,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
+from pytest_agentlab.basics.encodings import IN_ZIP_NAMES, announced_encoding, is_utf8
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.basics.text import cut, decode
+from pytest_agentlab.basics.text import cut
 
 # For one student, through every level of nesting.
 MOST_FILES = 100_000
@@ -98,9 +99,11 @@ def leaves(name: str) -> bool:
     return bool(re.match(r"/|[A-Za-z]:/|\.\.(/|$)", posixpath.normpath(name)))
 
 
-def on_disk(path: Path) -> File:
-    """A name that was unzipped without conversion may still be GBK."""
-    return File(unicodedata.normalize("NFC", decode(os.fsencode(path.name))), path)
+def on_disk(paths: Iterable[Path]) -> list[File]:
+    """Names that were unzipped without conversion are still in the zip's own encoding."""
+    raw = {path: os.fsencode(path.name) for path in paths}
+    names = _decoded_names(raw.values())
+    return [File(name, path) for name, path in zip(names, raw, strict=True)]
 
 
 def members(stream: IO[bytes], name: str, most: int) -> list[File]:
@@ -112,16 +115,24 @@ def members(stream: IO[bytes], name: str, most: int) -> list[File]:
         archive = zipfile.ZipFile(stream)
     except _DAMAGE:
         raise InputError(f"{name} is a damaged or cut-off zip.") from None
-    return [File(_member_name(info), info, archive) for info in archive.infolist() if info.filename]
+    entries = [info for info in archive.infolist() if info.filename]
+    names = [name.replace("\\", "/") for name in _decoded_names(map(_stored_name, entries))]
+    return [File(posixpath.normpath(n), e, archive) for n, e in zip(names, entries, strict=True)]
 
 
-def _member_name(info: zipfile.ZipInfo) -> str:
-    name = info.filename
-    if not name.isascii() and not info.flag_bits & 0x800 and name == info.orig_filename:
-        raw = name.encode("cp437")  # the standard's code page, which most tools ignore
-        if (guess := decode(raw)) != raw.decode("cp1252", "replace"):
-            name = guess
-    return posixpath.normpath(unicodedata.normalize("NFC", name).replace("\\", "/"))
+def _stored_name(info: zipfile.ZipInfo) -> bytes:
+    """zipfile reads an unmarked name as CP437, as the standard says and most tools ignore."""
+    marked = info.flag_bits & 0x800 or info.filename != info.orig_filename
+    return info.filename.encode("utf-8" if marked else "cp437")
+
+
+def _decoded_names(names: Iterable[bytes]) -> list[str]:
+    """One name is too short to show its encoding, so all that are not UTF-8 are judged together."""
+    names = list(names)
+    foreign = {name: None for name in names if not is_utf8(name)}
+    encoding = announced_encoding(b" ".join(foreign), "some file names", IN_ZIP_NAMES)
+    texts = (name.decode(encoding if name in foreign else "utf-8", "replace") for name in names)
+    return [unicodedata.normalize("NFC", text) for text in texts]
 
 
 class Walk:
@@ -198,7 +209,7 @@ class Walk:
         elif entry.name.count("/") > 100:
             raise Refused("Folders are nested past the limit of 100 levels.")
         else:
-            children = [on_disk(path) for path in entry.source.iterdir()]
+            children = on_disk(entry.source.iterdir())
             environment = any(child.name in _MARKS_ENVIRONMENT for child in children)
             for child in sorted(children, key=lambda child: child.name):
                 if not (is_clutter(child.name) or environment and _is_installed(child.name)):

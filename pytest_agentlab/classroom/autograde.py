@@ -1,11 +1,11 @@
 """What an exported autograder runs: `agentlab grade` for one submission."""
 
 import json
-import os
 from pathlib import Path
 
 from pytest_agentlab.basics.course import Lab
-from pytest_agentlab.classroom.sandbox import grade_submission
+from pytest_agentlab.basics.files import write_whole
+from pytest_agentlab.classroom.local import grade_submission
 from pytest_agentlab.reports import autograders
 
 
@@ -15,6 +15,4 @@ def autograde(platform: str, lab: Path, seed: int, submission: Path, result: Pat
     print(f"{grade.status}: {grade.result.score}/{grade.result.max_score}")
     print(f"Isolation: {grade.isolation}")
     report = {"gradescope": autograders.gradescope, "classroom50": autograders.classroom50}
-    draft = result.with_suffix(".part")
-    draft.write_text(json.dumps(report[platform](grade), indent=1), encoding="utf-8")
-    os.replace(draft, result)
+    write_whole(result, json.dumps(report[platform](grade), indent=1))

@@ -1,29 +1,44 @@
 """Grading a class: from the submissions to grades.csv and the pages."""
 
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Protocol
 
+from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.files import write_whole
 from pytest_agentlab.classroom import sheets
-from pytest_agentlab.classroom.bundle import Bundle
-from pytest_agentlab.classroom.pool import Graders, Pool
+from pytest_agentlab.classroom.finder import Finder
+from pytest_agentlab.classroom.local import Local
 from pytest_agentlab.classroom.records import INDEX, Records
 from pytest_agentlab.classroom.submissions import Submission, open_class
-from pytest_agentlab.classroom.tables import write_whole
-from pytest_agentlab.reports.grades import Grade, GradedClass, Row
+from pytest_agentlab.processes.bundle import Bundle
+from pytest_agentlab.processes.pool import processors
+from pytest_agentlab.reports.grades import Grade, GradedClass, StudentRow
 from pytest_agentlab.reports.html import class_page
 
 
+class Backend(Protocol):
+    """Where a class is graded: `Local`, or a `Cluster`."""
+
+    @property
+    def jobs(self) -> int:
+        """How many answers can be graded at once just now. An `InputError` if none can."""
+
+    def submit(self, answer: Answer | None) -> Future[Grade]: ...
+
+    def close(self) -> None: ...
+
+
 @dataclass(frozen=True)
-class Run:
+class Batch:
     graded: GradedClass
     reused: int  # results that an earlier run had left
-    moved: list[tuple[str, Row | None, Row | None]]  # student, before, now
+    moved: list[tuple[str, StudentRow | None, StudentRow | None]]  # student, before, now
 
 
 def grade_class(
@@ -35,7 +50,7 @@ def grade_class(
     jobs: int | None = None,
     cluster: str | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
-) -> Run:
+) -> Batch:
     if out.resolve().is_relative_to(source.resolve()):
         raise InputError(f"--out lies inside the submissions, {source}; choose another folder")
     if source.resolve().is_relative_to(out.resolve() / "students"):
@@ -49,21 +64,19 @@ def grade_class(
     with ExitStack() as stack:
         submissions = stack.enter_context(open_class(source, lab))
         progress(0, len(submissions))
-        graders: Graders
+        backend: Backend
         if cluster is None:
-            jobs = min(jobs or _processors(), len(submissions))
-            graders = Pool(bundle, jobs, [lab.course, source, out])
+            jobs = min(jobs or processors(), len(submissions))
+            backend = Local(bundle, jobs, [lab.course, source, out])
         else:
             from pytest_agentlab.classroom.cluster import Cluster
 
-            graders = Cluster(bundle, cluster)
-        stack.enter_context(closing(graders))
-        stack.enter_context(records.claimed())  # first, as a sandbox can only cover what exists
+            backend = Cluster(bundle, cluster)
+        stack.enter_context(closing(backend))
+        stack.enter_context(records.claimed())  # first: a sandbox can only hide what exists
         # This starts every job at once, and meets a broken lab before any result is written.
-        starting = [graders.submit(None) for _ in range(graders.jobs)]
-        from pytest_agentlab.classroom.finder import Finder  # slow to import, so meanwhile
-
-        blank = _next_done(starting, graders)[0].result()
+        starting = [backend.submit(None) for _ in range(backend.jobs)]
+        blank = _next_done(starting, backend)[0].result()
         students = {submission.student for submission in submissions}
         overrides = sheets.read_overrides(out, students, blank.result.max_score)
         graded, finder = GradedClass(blank.result, seed), Finder(lab)
@@ -76,7 +89,7 @@ def grade_class(
 
         def finished(down_to: int) -> Iterator[tuple[Submission, str, Grade]]:
             while len(running) > down_to:
-                for future in _next_done(list(running), graders):
+                for future in _next_done(list(running), backend):
                     yield (*running.pop(future), future.result())
 
         for submission in submissions:
@@ -90,8 +103,8 @@ def grade_class(
                 reused += 1
                 keep(submission, key, earlier)
                 continue
-            running[graders.submit(answer)] = submission, key
-            for done in finished(down_to=2 * graders.jobs):  # few in hand keeps memory flat
+            running[backend.submit(answer)] = submission, key
+            for done in finished(down_to=2 * backend.jobs):  # a short queue keeps memory flat
                 keep(*done)
         for done in finished(down_to=0):
             keep(*done)
@@ -100,17 +113,19 @@ def grade_class(
         write_whole(out / INDEX, class_page(graded))
         sheets.start_overrides(out)
         sheets.write_grades(out, graded.rows, [t.id for t in blank.result.tasks if t.max_score])
-    return Run(graded, reused, moved)
+    return Batch(graded, reused, moved)
 
 
-def _next_done(futures: list[Future[Grade]], graders: Graders) -> list[Future[Grade]]:
+def _next_done(futures: list[Future[Grade]], backend: Backend) -> list[Future[Grade]]:
     while not (done := wait(futures, 2, FIRST_COMPLETED).done):
-        _ = graders.jobs  # raises if a cluster has gone, or all of its workers
+        _ = backend.jobs  # raises if a cluster has gone, or all of its workers
     return list(done)
 
 
-def _moved(out: Path, rows: list[Row]) -> list[tuple[str, Row | None, Row | None]]:
-    """Against the last grades.csv, so that a run that was interrupted still tells of them all."""
+def _moved(
+    out: Path, rows: list[StudentRow]
+) -> list[tuple[str, StudentRow | None, StudentRow | None]]:
+    """The scores that differ from the last grades.csv, also across an interrupted run."""
     with suppress(InputError, OSError):
         before = {row.student: row for row in sheets.read_grades(out)}
         now = {row.student: row for row in rows}
@@ -121,7 +136,3 @@ def _moved(out: Path, rows: list[Row]) -> list[tuple[str, Row | None, Row | None
             if not (old and new) or old.score != new.score
         ]
     return []
-
-
-def _processors() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -11,8 +11,9 @@ from typing import Any
 
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.classroom.bundle import Bundle, grader_digest
-from pytest_agentlab.classroom.pool import Pool
+from pytest_agentlab.basics.versions import versions
+from pytest_agentlab.classroom.local import Local
+from pytest_agentlab.processes.bundle import Bundle, grader_digest
 from pytest_agentlab.reports.grades import Grade
 
 _CONNECT, _WITHOUT_WORKERS = 5, 30  # seconds
@@ -23,7 +24,7 @@ class _Lab:
 
     def __init__(self, bundle: Bundle, grader: str) -> None:
         self._bundle, self._grader = bundle, grader
-        self._pool: Pool | None = None
+        self._local: Local | None = None
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[type, tuple[Bundle, str]]:
@@ -32,12 +33,15 @@ class _Lab:
     def grade(self, answer: Answer | None) -> Grade:
         worker = _dask().get_worker()
         if grader_digest() != self._grader:
-            raise InputError(f"the worker {worker.address} has another version of pytest-agentlab")
+            raise InputError(
+                f"the worker {worker.address} has another version of pytest-agentlab, of Python "
+                f"or of a library; it has {versions()}"
+            )
         with self._lock:
-            if self._pool is None:
-                self._pool = Pool(self._bundle, worker.state.nthreads)
-                weakref.finalize(self, self._pool.close)
-        return self._pool.grade(answer)
+            if self._local is None:
+                self._local = Local(self._bundle, worker.state.nthreads)
+                weakref.finalize(self, self._local.close)
+        return self._local.submit(answer).result()
 
 
 class Cluster:

@@ -18,8 +18,9 @@ from pytest_agentlab.answers.cells import is_notebook, read_notebook
 from pytest_agentlab.answers.finding import defined_share, is_worked, parse_answer
 from pytest_agentlab.answers.functions import functions
 from pytest_agentlab.basics.course import MANIFEST, Lab, find_labs
+from pytest_agentlab.basics.encodings import decode
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.basics.text import cut, decode, printable
+from pytest_agentlab.basics.text import cut, printable
 from pytest_agentlab.classroom.archives import File, Refused, Walk, on_disk
 
 MOST_CODE = 2 << 20
@@ -73,7 +74,7 @@ def find_answer(path: Path, lab: Lab) -> Answer:
     path = path.resolve()
     if not path.exists():
         raise InputError("Nothing was handed in.")
-    return Finder(lab).find([File("", path) if path.is_dir() else on_disk(path)])
+    return Finder(lab).find([File("", path)] if path.is_dir() else on_disk([path]))
 
 
 class Finder:
@@ -143,7 +144,8 @@ class Finder:
         code = bool(re.search(r"\.(py|ipynb)\b", name, re.IGNORECASE))
         if not code and re.search(rb"[\x01-\x08]", head):
             return "is neither Python nor a notebook"
-        limit = MOST_NOTEBOOK if decode(head).lstrip().startswith("{") else MOST_CODE
+        is_json = head.lstrip(b"\0\xef\xbb\xbf\xfe\xff \t\r\n").startswith(b"{")  # in any encoding
+        limit = MOST_NOTEBOOK if is_json else MOST_CODE
         if file.size > limit:
             if code:
                 raise InputError(f"{file.name} is past the size limit of {limit >> 20} MB.")
@@ -233,4 +235,6 @@ def _essence(source: str) -> object:
 
 
 def _some(texts: list[str], separator: str = ", ") -> str:
-    return separator.join(texts[:3] + [f"and {len(texts) - 3:,} more"] * (len(texts) > 3))
+    if len(texts) > 3:
+        texts = [*texts[:3], f"and {len(texts) - 3:,} more"]
+    return separator.join(texts)

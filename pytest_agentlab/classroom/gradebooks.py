@@ -10,7 +10,7 @@ from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.text import printable
 from pytest_agentlab.classroom.sheets import GRADES, OVERRIDES, loose, read_grades, read_overrides
 from pytest_agentlab.classroom.tables import Table, plain, read_table, write_table
-from pytest_agentlab.reports.grades import Row, number
+from pytest_agentlab.reports.grades import StudentRow, number
 
 _CANVAS_NAMES = ("Student", "LastName", "FirstName")
 _CANVAS_KEYS = ("ID", "SIS User ID", "SIS Login ID", "Integration ID")
@@ -34,7 +34,7 @@ class _Book:
     table: Table
     column: int
     names: dict[int, str]  # of the students, by line
-    by_id: Callable[[Row], list[int] | None]  # None for one who did not come from this LMS
+    by_id: Callable[[StudentRow], list[int] | None]  # None for one who did not come from this LMS
     keys: dict[int, list[str]]  # whatever else a student's folder may be named after
     most: Callable[[int], float | None]
 
@@ -58,7 +58,7 @@ def fill_canvas(results: Path, gradebook: Path, out: Path, column: str | None = 
     most = table.number(possible[0], target) if possible and table.rows[possible[0]][target] else 0
     lines = _index({n: [table.rows[n][id]] for n in names})
 
-    def by_id(row: Row) -> list[int] | None:
+    def by_id(row: StudentRow) -> list[int] | None:
         lms, _, known = row.lms_id.partition(":")
         return lines.get(known, [])[:1] if lms == "canvas" else None
 
@@ -83,7 +83,7 @@ def fill_moodle(results: Path, worksheet: Path, out: Path, column: str | None = 
     groups = table.column("Group", "小组", "Gruppe", "Groupe", "Grupo")
     members = _index({n: [table.rows[n][groups]] for n in names}) if groups else {}
 
-    def by_id(row: Row) -> list[int] | None:
+    def by_id(row: StudentRow) -> list[int] | None:
         lms, _, known = row.lms_id.partition(":")
         who = row.student.removesuffix(f"_{known}")
         if lms != "moodle":
@@ -148,7 +148,7 @@ def _fill(book: _Book, results: Path, out: Path) -> tuple[Filled, list[int]]:
     return filled, changed
 
 
-def _graded_class(results: Path) -> list[Row]:
+def _graded_class(results: Path) -> list[StudentRow]:
     if not (results / GRADES).exists():
         raise InputError(f"{results} has no {GRADES}; run `agentlab grade` to its end first")
     rows = read_grades(results)
@@ -160,7 +160,7 @@ def _graded_class(results: Path) -> list[Row]:
     return rows
 
 
-def _match(book: _Book, rows: list[Row]) -> list[tuple[Row, list[int]]]:
+def _match(book: _Book, rows: list[StudentRow]) -> list[tuple[StudentRow, list[int]]]:
     """Each student's lines. A name that fits two lines, or a line that fits two, is no match."""
     mailboxes = {n: [key.partition("@")[0] for key in keys] for n, keys in book.keys.items()}
     by_key = _index({n: keys + mailboxes[n] for n, keys in book.keys.items()})

@@ -10,12 +10,12 @@ from typing import Any
 
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.files import write_whole
 from pytest_agentlab.basics.results import LabResult, course_json
-from pytest_agentlab.classroom.bundle import Bundle
 from pytest_agentlab.classroom.sheets import GRADES
 from pytest_agentlab.classroom.submissions import Submission
-from pytest_agentlab.classroom.tables import write_whole
-from pytest_agentlab.reports.grades import Grade, Override, Row
+from pytest_agentlab.processes.bundle import Bundle
+from pytest_agentlab.reports.grades import Grade, Override, StudentRow
 from pytest_agentlab.reports.html import feedback_page
 
 INDEX = "index.html"
@@ -60,7 +60,9 @@ class Records:
                 return Grade(LabResult.from_json(document["labs"][0]), document["isolation"])
         return None
 
-    def save(self, who: Submission, grade: Grade, key: str, override: Override | None) -> Row:
+    def save(
+        self, who: Submission, grade: Grade, key: str, override: Override | None
+    ) -> StudentRow:
         row = _row(who, grade, override)
         # What went wrong on our side or the machine's is tried again in the next run.
         settled = not grade.refusal and all(c.status != "error" for c in grade.result.checks)
@@ -91,10 +93,10 @@ def _load(path: Path) -> dict[str, Any]:
     return {}
 
 
-def _row(who: Submission, grade: Grade, override: Override | None) -> Row:
+def _row(who: Submission, grade: Grade, override: Override | None) -> StudentRow:
     reasons = [f"Overridden: {override.reason or 'no reason given'}"] if override else []
     score = override.score if override else grade.score
-    return Row(
+    return StudentRow(
         student=who.student,
         score=int(score) if score is not None and score == int(score) else score,
         max_score=grade.result.max_score,

@@ -6,20 +6,21 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import cast, get_args
 
-from pytest_agentlab.basics.text import decode
+from pytest_agentlab.basics.encodings import read_text
 from pytest_agentlab.classroom.tables import Table, plain, read_table, write_table
-from pytest_agentlab.reports.grades import Override, Row, Standing, number
+from pytest_agentlab.reports.grades import Override, Standing, StudentRow, number
 
 GRADES, OVERRIDES = "grades.csv", "overrides.csv"
 _COLUMNS = ("student", "score", "max_score", "status", "late", "lms_id")
 _OVERRIDE_COLUMNS = ("student", "score", "reason")
 
 
-def write_grades(out: Path, rows: Iterable[Row], tasks: Sequence[str]) -> None:
+def write_grades(out: Path, rows: Iterable[StudentRow], tasks: Sequence[str]) -> None:
     lines = (
         [
             *(row.student, number(row.score), number(row.max_score), row.status),
-            *("late" * row.late, row.lms_id, number(row.checks_score), row.answer, row.reason),
+            "late" if row.late else "",
+            *(row.lms_id, number(row.checks_score), row.answer, row.reason),
             *(number(row.tasks.get(task)) for task in tasks),
         ]
         for row in rows
@@ -28,7 +29,7 @@ def write_grades(out: Path, rows: Iterable[Row], tasks: Sequence[str]) -> None:
     write_table(out / GRADES, [[*_COLUMNS, "checks_score", "answer", "reason", *titles], *lines])
 
 
-def read_grades(out: Path) -> list[Row]:
+def read_grades(out: Path) -> list[StudentRow]:
     """The first six columns, also after Excel has saved them."""
     table, columns = _read(out / GRADES, _COLUMNS)
     rows = []
@@ -38,7 +39,7 @@ def read_grades(out: Path) -> list[Row]:
             raise table.error(line, f"{status!r} is not a status")
         points = table.number(line, columns[1]) if score else None
         most = table.number(line, columns[2])
-        rows.append(Row(student, points, most, cast(Standing, status), bool(late), lms_id))
+        rows.append(StudentRow(student, points, most, cast(Standing, status), bool(late), lms_id))
     return rows
 
 
@@ -49,7 +50,7 @@ def start_overrides(out: Path) -> None:
 
 def read_overrides(out: Path, students: Collection[str], most: float) -> dict[str, Override]:
     """By student. A row that cannot be applied is an error, since a grade would be wrong."""
-    if not (out / OVERRIDES).exists() or not decode((out / OVERRIDES).read_bytes()).strip():
+    if not (out / OVERRIDES).exists() or not read_text(out / OVERRIDES).strip():
         return {}
     table, (who, score, why) = _read(out / OVERRIDES, _OVERRIDE_COLUMNS)
     found: dict[str, Override] = {}

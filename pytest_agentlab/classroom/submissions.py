@@ -47,7 +47,7 @@ class Submission:
 def open_class(path: Path, lab: Lab) -> Iterator[list[Submission]]:
     """The submissions in `path`, by student. Their files can be read inside the block."""
     if path.is_dir():
-        files = [on_disk(each) for each in path.iterdir() if not is_clutter(each.name)]
+        files = on_disk(each for each in path.iterdir() if not is_clutter(each.name))
         if len(files) == 1 and isinstance(only := files[0].source, Path) and _is_download(only):
             with open_class(only, lab) as submissions:
                 yield submissions

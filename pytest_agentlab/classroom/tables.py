@@ -2,15 +2,16 @@
 
 import csv
 import io
-import os
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from pytest_agentlab.basics.encodings import read_text
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.basics.text import decode, printable
+from pytest_agentlab.basics.files import write_whole
+from pytest_agentlab.basics.text import printable
 
 # Where a spreadsheet may start a cell, and would take what follows for a formula.
 _FORMULA = re.compile(r"(^|;)(?=\s*[=+@\uff1d-])(?![-+]?[\d.,]*$)")
@@ -54,7 +55,7 @@ def read_table(path: Path, wanted: str, is_header: Callable[[list[str], list[str
     data = path.read_bytes()
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path} is a workbook; save it as CSV")
-    text, damage = decode(data), ""
+    text, damage = read_text(path), ""
     for delimiter in ",;\t|":
         rows, broken = _split(text, delimiter)
         cells = [[plain(cell) for cell in row] for row in list(rows.values())[:20]]
@@ -63,9 +64,8 @@ def read_table(path: Path, wanted: str, is_header: Callable[[list[str], list[str
                 if broken:
                     raise InputError(f"{path}, line {broken}: a quotation mark is out of place")
                 return _table(path, list(rows.items())[index:])
-        damage = damage or (
-            f" (or a quotation mark is out of place on line {broken})" * bool(broken)
-        )
+        if broken and not damage:
+            damage = f" (or a quotation mark is out of place on line {broken})"
     raise InputError(f"{path} is not {wanted}{damage}")
 
 
@@ -99,15 +99,3 @@ def write_table(path: Path, rows: Iterable[Sequence[str]]) -> None:
     text = io.StringIO()
     csv.writer(text).writerows([_FORMULA.sub(r"\1'", cell) for cell in row] for row in rows)
     write_whole(path, "\ufeff" + text.getvalue())
-
-
-def write_whole(path: Path, text: str) -> None:
-    """Whenever we are killed, `path` has either its old content or the new."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name}.part")
-    unfinished.write_bytes(text.encode(errors="replace"))
-    try:
-        os.replace(unfinished, path)
-    except OSError as error:
-        unfinished.unlink()
-        raise InputError(f"cannot write {path}: {error.strerror}. Is it open elsewhere?") from None

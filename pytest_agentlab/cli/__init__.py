@@ -41,9 +41,10 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except OSError as error:
-            if error.filename is None:
+            if error.strerror is None:
                 raise
-            raise click.ClickException(f"{error.filename}: {error.strerror}") from None
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror}") from None
 
 
 @click.group(cls=_Commands, epilog="Example: agentlab init my-labs")

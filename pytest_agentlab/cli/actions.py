@@ -22,7 +22,8 @@ def ci(junit_path: Path | None, json_path: Path | None, seed: int) -> None:
     """
     from pytest_agentlab.answers.finding import own_answer
     from pytest_agentlab.basics.results import course_json
-    from pytest_agentlab.processes.grader import open_grader
+    from pytest_agentlab.processes.client import Grader
+    from pytest_agentlab.processes.direct import Direct
     from pytest_agentlab.reports import github
     from pytest_agentlab.reports.junit import junit
     from pytest_agentlab.reports.terminal import render
@@ -33,7 +34,7 @@ def ci(junit_path: Path | None, json_path: Path | None, seed: int) -> None:
     for lab in find_labs(course):
         answer = own_answer(lab)
         paths[lab.id] = Path(os.path.relpath(answer.path, repository)).as_posix()
-        with open_grader(lab, seed) as grader:
+        with Grader(Direct(lab, seed, many=False)) as grader:
             results.append(grader.grade(answer, shrink=True))
     click.echo(render(results, paths=paths), nl=False)
     document = json.dumps(course_json(results, seed), indent=1) + "\n"

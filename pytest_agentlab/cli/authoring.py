@@ -137,11 +137,14 @@ def audit(
     mutants of the solution must lose points in their own task.
     """
     from pytest_agentlab.authoring.audit import KINDS, Options, answer_files, audit_lab
+    from pytest_agentlab.processes.pool import processors
     from pytest_agentlab.reports.audit import render
 
-    kinds = {*(only or (["right", "wrong"] if keyword else KINDS))} - {"mutants" * no_mutants}
+    kinds = set(only or (["right", "wrong"] if keyword else KINDS))
+    if no_mutants:
+        kinds.discard("mutants")
     seeds = seeds or (1 if only or keyword else 3)
-    options = Options(tasks, frozenset(kinds), keyword, seeds, jobs or _cores())
+    options = Options(tasks, frozenset(kinds), keyword, seeds, jobs or processors())
     labs, gaps = _labs(names), 0
     if keyword and not any(answer_files(lab, kind, options) for lab in labs for kind in kinds):
         raise InputError(f"there is no right or wrong answer with {keyword!r} in its name")
@@ -186,10 +189,6 @@ def release(folder: Path, names: tuple[str, ...]) -> None:
 
 def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _show_progress(begun: int, total: int) -> None:

@@ -10,10 +10,10 @@ import click
 
 from pytest_agentlab.basics.course import find_course, find_lab
 from pytest_agentlab.basics.text import cut, inert, printable
-from pytest_agentlab.reports.grades import Row, number
+from pytest_agentlab.reports.grades import StudentRow, number
 
 if TYPE_CHECKING:
-    from pytest_agentlab.classroom.batch import Run
+    from pytest_agentlab.classroom.batch import Batch
     from pytest_agentlab.classroom.gradebooks import Filled
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -114,7 +114,7 @@ def _progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def _report(run: "Run", out: Path) -> None:
+def _report(run: "Batch", out: Path) -> None:
     graded = run.graded
     review, missing = graded.having("review"), graded.having("not_graded")
     total, done = len(graded.rows), len(graded.having("graded"))
@@ -133,7 +133,7 @@ def _report(run: "Run", out: Path) -> None:
     click.echo(f"\nGrades:     {out / 'grades.csv'}\nClass page: {out / 'index.html'}")
 
 
-def _said(row: Row | None) -> str:
+def _said(row: StudentRow | None) -> str:
     return "no submission" if row is None else number(row.score) or "not graded"
 
 

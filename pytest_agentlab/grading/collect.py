@@ -1,22 +1,21 @@
 """Finding every check of a lab, in the user's pytest session or in one of our own."""
 
+import os
 import sys
-import warnings
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Generator
 from pathlib import Path
 from typing import Any
 
 import pytest
-from _pytest.config import ConftestImportFailure, _prepareconfig
 
 from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.grading.checks import Check, Suite, read_check
-from pytest_agentlab.grading.imports import LabImports, modules_in
+from pytest_agentlab.grading.calls import Caller
+from pytest_agentlab.grading.checks import tasks_of
+from pytest_agentlab.grading.imports import LabImports
+from pytest_agentlab.grading.markers import read_check
+from pytest_agentlab.grading.suite import Suite
 from pytest_agentlab.internals.hypothesis_private import no_local_constants
-
-NAME = "agentlab-collector"
 
 
 class Collector:
@@ -31,9 +30,10 @@ class Collector:
         self.broken: set[Path] = set()  # labs with a file of checks that did not import
         self.imports = LabImports()
 
-    def add_folder(self, folder: pytest.Collector) -> None:
-        self._folders[folder.path] = folder
-        self.imports.switch_to(folder.path)
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> None:
+        if is_in_lab(file_path):
+            self._folders[parent.path] = parent
+            self.imports.switch_to(parent.path)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(
@@ -44,7 +44,7 @@ class Collector:
         if folder in self._folders or folder.parent in {lab.parent for lab in self._folders}:
             self.imports.switch_to(folder)
         report = yield
-        if report.failed and is_file and _has_checks(path):
+        if report.failed and is_file and _may_have_checks(path):
             self.broken.add(folder)
         return report
 
@@ -63,10 +63,17 @@ class Collector:
         with no_local_constants():  # Hypothesis would spend time harvesting them here
             return (yield)
 
-    def suites(self, seed: int) -> list[Suite]:
-        labs = map(Lab, sorted(self._folders.keys() - self.broken))
-        found = [suite for lab in labs if (suite := Suite(lab, seed, self._checks(lab))).checks]
-        known = {check.item.nodeid for suite in found for check in suite.checks}
+    def suites(self, config: pytest.Config, seed: int) -> list[Suite]:
+        caller, found = Caller(config), []
+        for lab in map(Lab, sorted(self._folders.keys() - self.broken)):
+            pairs = [(read_check(item, lab), item) for item in self._marked_tests(lab)]
+            checks = [check for check, _ in pairs]
+            tasks = tasks_of(checks)
+            checks.sort(key=lambda check: tasks.index(check.task))
+            if checks:
+                items = {check.id: item for check, item in pairs}
+                found.append(Suite(lab, seed, checks, items, caller))
+        known = {item.nodeid for suite in found for item in suite.items.values()}
         for item in self._items:
             inside = self._folders.keys() & set(item.path.parents) - self.broken
             if inside and item.get_closest_marker("task") and item.nodeid not in known:
@@ -76,29 +83,22 @@ class Collector:
                 )
         return found
 
-    def _checks(self, lab: Lab) -> list[Check]:
+    def _marked_tests(self, lab: Lab) -> list[pytest.Function]:
+        """From all of the lab's files, also those that pytest was not asked to run."""
         files = lab.check_files
         if self._hidden_of == lab:
             files += lab.hidden_check_files
         items: dict[str, pytest.Function] = {}
         for path in files:
-            module = self._modules.get(path)
-            if module is None and _has_checks(path):
-                self.imports.switch_to(lab.folder)
-                module = pytest.Module.from_parent(self._folders[lab.folder], path=path)
+            self.imports.switch_to(lab.folder)
+            parent = self._folders[lab.folder]
+            module = self._modules.get(path) or pytest.Module.from_parent(parent, path=path)
             try:
-                items |= {item.nodeid: item for item in self._tests(module)} if module else {}
-            except pytest.skip.Exception as skip:
-                raise InputError(
-                    f"{path} skips itself, so its points are unknown; skip inside a check "
-                    f"instead ({skip.msg})"
-                ) from None
-            except Exception as error:
-                cause = str(error.__cause__ or error).strip().rpartition("\n")[2]
-                raise InputError(f"{path} cannot be loaded: {cause}") from None
-        checks = [read_check(i, lab) for i in items.values() if i.get_closest_marker("task")]
-        tasks = list(dict.fromkeys(check.task for check in checks))
-        return sorted(checks, key=lambda check: tasks.index(check.task))
+                items |= {item.nodeid: item for item in self._tests(module)}
+            except (Exception, pytest.skip.Exception) as error:
+                if _may_have_checks(path):
+                    raise InputError(_why_unloadable(path, error)) from None
+        return [item for item in items.values() if item.get_closest_marker("task")]
 
     def _tests(self, collector: pytest.Collector) -> Generator[pytest.Function]:
         if collector.nodeid not in self._made:
@@ -110,65 +110,78 @@ class Collector:
                 yield from self._tests(node)
 
 
-def _has_checks(path: Path) -> bool:
-    return b"mark.task" in path.read_bytes()
+def is_in_lab(path: Path) -> bool:
+    """Whether this is a file of tests in a lab, and not in some other project's labs/ folder."""
+    if path.parent.parent.name != "labs" or not path.match("test_*.py"):
+        return False
+    return (path.parent / "lab.json").exists() or _may_have_checks(path)
 
 
-@contextmanager
-def collected(lab: Lab, seed: int, hidden: bool) -> Iterator[Suite]:
-    """Collect one lab in a pytest session of its own, with only our plugin and asyncio's."""
+def _may_have_checks(path: Path) -> bool:
+    """For a file that cannot be imported to see. Its marker may come from a helper."""
+    shared = [*path.parents[1].glob("*.py"), *path.parents[2].glob("conftest.py")]
+    helpers = [each for each in path.parent.rglob("*.py") if not each.match("test_*.py")]
+    return any(b"mark.task" in each.read_bytes() for each in (path, *helpers, *shared))
+
+
+def _why_unloadable(path: Path, error: BaseException) -> str:
+    if isinstance(error, pytest.skip.Exception):
+        return (
+            f"{path} skips itself, so its points are unknown; skip inside a check "
+            f"instead ({error.msg})"
+        )
+    cause = str(error.__cause__ or error).strip().rpartition("\n")[2]
+    return f"{path} cannot be loaded: {cause}"
+
+
+def collect(lab: Lab, seed: int, hidden: bool, then: Callable[[Suite], None]) -> None:
+    """Collect one lab in a pytest session of its own, and call `then` inside that session.
+
+    It changes the process for good, so only a grader's own process calls it.
+    """
     files = lab.check_files + (lab.hidden_check_files if hidden else [])
-    collector, errors = Collector(lab if hidden else None), _Errors()
     arguments = [
         *("--disable-plugin-autoload", "-p", "pytest_agentlab.plugin"),
         *("-p", "pytest_asyncio.plugin", "-p", "no:cacheprovider", "-p", "no:faulthandler"),
         *("-p", "no:unraisableexception", "-p", "no:threadexception", "-p", "no:warnings"),
         *("-o", "addopts=", "-o", "asyncio_default_fixture_loop_scope=function"),
-        *("--capture=no", "--import-mode=importlib"),
+        *("--capture=no", "--import-mode=importlib", "-qq"),
         *(f"--rootdir={lab.course}", f"--confcutdir={lab.course}", *map(str, files)),
     ]
-    with ExitStack() as stack:
-        stack.callback(_forget_modules, lab, set(sys.modules), list(sys.path))
-        sys.path.append(str(lab.folder))
-        with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings(action="ignore"):
-            patch.delenv("PYTEST_ADDOPTS", raising=False)
-            patch.delenv("PYTEST_PLUGINS", raising=False)
-            try:
-                config = _prepareconfig(arguments)
-            except (pytest.UsageError, ConftestImportFailure) as error:
-                raise InputError(f"the checks of {lab.id} cannot be loaded: {error}") from None
-            stack.callback(config._ensure_unconfigure)
-            config.pluginmanager.register(collector, NAME)
-            config.pluginmanager.register(errors)
-            session = pytest.Session.from_config(config)
-            config._do_configure()
-            config.pluginmanager.unregister(name="terminalreporter")
-            config.hook.pytest_sessionstart(session=session)
-            with suppress(pytest.UsageError):  # it only repeats a collection error
-                session.perform_collect()
-        if errors.found:
-            raise InputError(errors.found[0])
-        suites = [suite for suite in collector.suites(seed) if suite.lab == lab]
-        if not suites:
-            raise InputError(f"{lab.folder} has no checks: mark a test with @pytest.mark.task")
-        yield suites[0]
+    os.environ.pop("PYTEST_ADDOPTS", None)
+    os.environ.pop("PYTEST_PLUGINS", None)
+    sys.path.append(str(lab.folder))
+    if hidden and lab.hidden_check_files:
+        sys.path.append(str(lab.solution_folder))  # for the helpers beside them
+    session = _OwnSession(lab, seed, hidden, then)
+    pytest.main(arguments, plugins=[session.collector, session])
+    if session.problems:
+        raise InputError(session.problems[0])
 
 
-class _Errors:
-    def __init__(self) -> None:
-        self.found: list[str] = []
+class _OwnSession:
+    """A plugin that hands over the suite where pytest would run it."""
+
+    def __init__(self, lab: Lab, seed: int, hidden: bool, then: Callable[[Suite], None]) -> None:
+        self._lab, self._seed, self._then = lab, seed, then
+        self.collector = Collector(lab if hidden else None)
+        self.problems: list[str] = []
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not report.passed:
             text = report.longreprtext.splitlines()
             cause = " ".join(line[1:].strip() for line in text if line.startswith("E "))
-            self.found.append(f"{report.nodeid} cannot be loaded: {cause or text[-1]}")
+            self.problems.append(f"{report.nodeid} cannot be loaded: {cause or text[-1]}")
 
-
-def _forget_modules(lab: Lab, before: set[str], path: list[str]) -> None:
-    """Let a later collection read the lab's files again, or another course's of the same name."""
-    sys.path[:] = path
-    ours = modules_in(*(lab.course / name for name in ("labs", "solutions", "conftest.py")))
-    for name in sys.modules.keys() - before:
-        if name in ours or name.partition(".")[0] in ("labs", "solutions"):
-            del sys.modules[name]
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        try:
+            suites = [] if self.problems else self.collector.suites(session.config, self._seed)
+            if not suites:
+                folder = self._lab.folder
+                raise InputError(f"{folder} has no checks: mark a test with @pytest.mark.task")
+        except InputError as error:
+            self.problems.append(str(error))
+        else:
+            self._then(suites[0])
+        return True

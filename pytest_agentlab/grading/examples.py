@@ -1,24 +1,26 @@
-"""Hypothesis properties: examples drawn once per seed, replayed for every answer.
-
-It uses some of Hypothesis's private names.
-"""
+"""Hypothesis properties: examples drawn once for a seed, and replayed for every answer."""
 
 import asyncio
 import functools
 import inspect
+import unittest
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import pytest
 
-from pytest_agentlab.internals.hypothesis_private import no_local_constants
+from pytest_agentlab.internals.hypothesis_private import (
+    no_local_constants,
+    set_settings,
+    settings_of,
+)
+from pytest_agentlab.internals.pytest_private import own_fixtures
 from pytest_agentlab.sim.clock import Clock
 
 Example = dict[str, Any]
 _DRAWN = pytest.StashKey[list[Example] | None]()
 _OURS = {"clock", "script", "model_server"}  # these hold nothing over from the last example
-_NEEDS_ENGINE = {"assume", "event", "note", "reject", "target"}
 
 
 class _Failed(Exception):
@@ -26,7 +28,7 @@ class _Failed(Exception):
 
 
 def is_property(item: pytest.Function) -> bool:
-    return bool(getattr(item.obj, "is_hypothesis_test", False))
+    return hasattr(item.obj, "hypothesis")
 
 
 def body(item: pytest.Function) -> Callable[..., Any]:
@@ -48,75 +50,96 @@ def drawn(item: pytest.Function, seed: int) -> list[Example] | None:
 
 
 def _draw(item: pytest.Function, seed: int) -> list[Example] | None:
-    if _NEEDS_ENGINE & set(inspect.unwrap(item.obj.hypothesis.inner_test).__code__.co_names):
-        return None
     found: list[Example] = []
-    live = False
 
     def keep(example: Example) -> bool:
-        nonlocal live
-        modules = (getattr(value, "__module__", None) or "" for value in example.values())
-        live = live or any(module.startswith("hypothesis") for module in modules)
         found.append(example)
-        return not live
+        return not _is_interactive(example)
 
-    search(item, seed, keep, shrink=False)
-    written = len(getattr(item.obj, "hypothesis_explicit_examples", ()))  # these stay first
-    return None if live else found[:written] + sorted(found[written:], key=lambda e: len(repr(e)))
+    search(item, seed, keep, ["explicit"])
+    written = len(found)  # those of @example stay first, in their author's order
+    found.clear()
+    search(item, seed, keep, ["explicit", "generate"])
+    if any(map(_is_interactive, found)):
+        return None
+    return found[:written] + sorted(found[written:], key=lambda example: len(repr(example)))
+
+
+def _is_interactive(example: Example) -> bool:
+    """Whether it holds an object that goes on drawing, such as that of `st.data()`."""
+    modules = (getattr(value, "__module__", None) or "" for value in example.values())
+    return any(module.startswith("hypothesis") for module in modules)
+
+
+def try_all(
+    item: pytest.Function, seed: int, holds: Callable[[Example], bool], *, shrink: bool
+) -> None:
+    """Call `holds` on the examples until it is false. `shrink` then looks for a simpler one."""
+    if shrink:
+        search(item, seed, holds, ["explicit", "generate", "shrink"])
+        return
+    if (examples := drawn(item, seed)) is not None:
+        try:
+            all(map(holds, examples))
+            return
+        except BaseException as error:
+            if not is_property(item) or not is_for_hypothesis(error):
+                raise
+    search(item, seed, holds, ["explicit", "generate"])
 
 
 def search(
-    item: pytest.Function, seed: int, holds: Callable[[Example], bool], *, shrink: bool
+    item: pytest.Function, seed: int, holds: Callable[[Example], bool], phases: list[str]
 ) -> None:
-    """Let Hypothesis call `holds` until it is false, last of all on the simplest such example."""
-    from hypothesis import HealthCheck, Phase, Verbosity, settings
-    from hypothesis.errors import Flaky
+    """Let Hypothesis itself call `holds`, until it is false."""
+    import hypothesis
 
     test = getattr(item.obj, "__func__", item.obj)
-    fixtures = dict.fromkeys(item._fixtureinfo.argnames)
+    not_drawn = inspect.signature(test).parameters  # `self` and the fixtures
 
     @functools.wraps(test.hypothesis.inner_test)
     def attempt(*_: object, **arguments: object) -> None:
-        if not holds({name: v for name, v in arguments.items() if name in names}):
+        if not holds({name: value for name, value in arguments.items() if name not in not_drawn}):
             raise _Failed
 
-    names = set(test.hypothesis._given_kwargs)
-    ours = settings(
-        test._hypothesis_internal_use_settings,
+    ours = hypothesis.settings(
+        settings_of(test),
         database=None,
         deadline=None,
         derandomize=False,
-        phases=[Phase.explicit, Phase.generate, *[Phase.shrink] * shrink],
+        phases=[hypothesis.Phase[name] for name in phases],
         print_blob=False,
         report_multiple_bugs=False,
-        suppress_health_check=list(HealthCheck),
-        verbosity=Verbosity.quiet,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        verbosity=hypothesis.Verbosity.quiet,
     )
-    with pytest.MonkeyPatch.context() as patch, no_local_constants(), suppress(_Failed, Flaky):
+    with pytest.MonkeyPatch.context() as patch, no_local_constants():
         patch.setattr(test.hypothesis, "inner_test", attempt)
-        patch.setattr(test, "_hypothesis_internal_use_settings", ours)
-        patch.setattr(test, "_hypothesis_internal_use_seed", f"{seed}:{item.name}")
-        item.obj(**fixtures)
+        hypothesis.seed(f"{seed}:{item.name}")(test)
+        set_settings(test, ours)
+        # Hypothesis skips a test that has no example in these phases.
+        with suppress(_Failed, hypothesis.errors.Flaky, unittest.SkipTest, pytest.skip.Exception):
+            item.obj(**dict.fromkeys(not_drawn.keys() & item.fixturenames))
 
 
-def rejects(error: BaseException) -> bool:
-    """Whether this is Hypothesis steering an example, and no verdict on the answer."""
-    kind = type(error)
-    return kind.__module__ == "hypothesis.errors" and kind.__name__ in (
-        "UnsatisfiedAssumption",
-        "StopTest",
-    )
+def is_for_hypothesis(error: BaseException) -> bool:
+    """Whether this is no verdict on the answer, but what `assume()` or `note()` raises.
+
+    A replayed example raises it too, and the check then has to run inside Hypothesis.
+    """
+    return type(error).__module__ == "hypothesis.errors"
 
 
 def allow_fixtures(item: pytest.Function) -> None:
     """Spare an ordinary test Hypothesis's warning about fixtures, if it has none but ours."""
     from hypothesis import HealthCheck, settings
 
-    if _has_only_ours(item):
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    per_test = {name for name, scope in own_fixtures(item).items() if scope == "function"}
+    if per_test <= _OURS | parameters.keys():
         test = getattr(item.obj, "__func__", item.obj)
-        before = test._hypothesis_internal_use_settings
-        allowed = {*before.suppress_health_check, HealthCheck.function_scoped_fixture}
-        test._hypothesis_internal_use_settings = settings(before, suppress_health_check=allowed)
+        allowed = {*settings_of(test).suppress_health_check, HealthCheck.function_scoped_fixture}
+        set_settings(test, settings(settings_of(test), suppress_health_check=allowed))
 
 
 @contextmanager
@@ -125,7 +148,7 @@ def fresh_clock(item: pytest.Function) -> Iterator[None]:
     inner = item.obj.hypothesis.inner_test
     # pytest-asyncio has wrapped an async test to run on one loop, where its fixtures live.
     written = getattr(inner, "__wrapped__", inner)
-    only_ours = set(item._fixtureinfo.argnames) <= _OURS
+    only_ours = own_fixtures(item).keys() <= _OURS
     test = written if only_ours and inspect.iscoroutinefunction(written) else inner
 
     @functools.wraps(inner)
@@ -138,15 +161,3 @@ def fresh_clock(item: pytest.Function) -> Iterator[None]:
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(item.obj.hypothesis, "inner_test", example)
         yield
-
-
-def _has_only_ours(item: pytest.Function) -> bool:
-    known = item._fixtureinfo.name2fixturedefs
-    parameters = item.callspec.params if hasattr(item, "callspec") else {}
-    return all(
-        name in _OURS
-        or name in parameters
-        or name not in known
-        or known[name][-1].scope != "function"
-        for name in item._fixtureinfo.argnames
-    )

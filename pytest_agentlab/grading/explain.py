@@ -1,24 +1,22 @@
 """From an exception in a check to a verdict: whose fault it is, and what the learner reads."""
 
 import asyncio
+import errno
 import re
+import shutil
+import tempfile
 import traceback
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING
 
 import pytest
 
 from pytest_agentlab.answers.answer import Answer
-from pytest_agentlab.basics.results import Status
 from pytest_agentlab.basics.text import cut
 from pytest_agentlab.grading.expect import INPUT, Mismatch
+from pytest_agentlab.grading.probe import Probe, Site
+from pytest_agentlab.grading.verdicts import ADDRESS, Verdict, compose
 from pytest_agentlab.sim.stop import Stop
-
-if TYPE_CHECKING:
-    from pytest_agentlab.grading.probe import Probe, Site
 
 # What a check raises by itself when the answer gave it something unusable.
 _MISUSE = (
@@ -32,30 +30,18 @@ _MISUSE = (
     TimeoutError,
     asyncio.CancelledError,
 )
-_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _WHERE_FUNCTION = re.compile(r"^ *\+ +(where|and) +<(function|module|class|bound).*\n?", re.M)
 _MODULE = re.compile(r"<module '\w+' from '[^']*'>")
 
 
-@dataclass
-class Verdict:
-    """What a worker says of one check. Points are not its business."""
-
-    status: Status
-    message: str = ""
-    hint: str = ""
-    line: int | None = None
-    note: str = ""
-    review: list[str] = field(default_factory=list)
-    retire: bool = False  # the worker is no longer fit for another check
-
-
 def judge(
-    error: BaseException, answer: Answer, module: ModuleType, probe: "Probe", timeline: str
+    error: BaseException, answer: Answer, module: ModuleType, probe: Probe, timeline: str
 ) -> Verdict:
     case = vars(error).get(INPUT)
     error = _leaf(error)
-    lines = list(_answer_lines(error, answer))
+    lines = answer_lines(error, answer)
+    if _is_disk_full(error):
+        return Verdict("error", "This check could not run: the disk for temporary files is full.")
     if isinstance(error, NotImplementedError) and lines:
         sites = (probe.site_at(line) for line in reversed(lines))
         return unwritten(next(filter(None, sites), None), probe.task, answer, lines[-1])
@@ -70,7 +56,7 @@ def judge(
     elif lines or isinstance(error, Stop | MemoryError | RecursionError):
         reason = describe(error)
     elif isinstance(error, AssertionError | pytest.fail.Exception):
-        reason = _WHERE_FUNCTION.sub("", _ADDRESS.sub("", str(error))).strip()
+        reason = _WHERE_FUNCTION.sub("", ADDRESS.sub("", str(error))).strip()
         reason = _MODULE.sub("lab", reason) or "The check's assertion did not hold."
     elif isinstance(error, AttributeError) and error.obj is module:
         reason = f"{answer.name} does not define {error.name}. Was it renamed or deleted?"
@@ -95,7 +81,7 @@ def our_fault(error: BaseException) -> Verdict:
     return Verdict("error", f"This check is broken{where}, not your code. {_named(error)}")
 
 
-def unwritten(site: "Site | None", task: str, answer: Answer, line: int | None = None) -> Verdict:
+def unwritten(site: Site | None, task: str, answer: Answer, line: int | None = None) -> Verdict:
     """`site` is a function that is empty, or raised NotImplementedError at `line`."""
     if site and task not in site.tasks:
         return Verdict("blocked", f"Needs {site.name}, which is still to do.")
@@ -103,21 +89,6 @@ def unwritten(site: "Site | None", task: str, answer: Answer, line: int | None =
         return Verdict("todo", f"{site.name} is still to do.", line=site.line)
     where = answer.place(line) if line else answer.name
     return Verdict("todo", f"{where} still raises NotImplementedError.", line=line)
-
-
-def compose(
-    reason: str, answer: Answer, line: int | None, rows: dict[str, str], timeline: str = ""
-) -> str:
-    """The text of a failure: the reason, labelled rows, the timeline, and the learner's line."""
-    rows = {**rows, "Timeline": timeline}
-    if line:
-        rows["Your code"] = f"{answer.place(line)}\n{cut(answer.code(line), 200)}"
-    parts = [cut(reason, 3000)]
-    for label, text in rows.items():
-        if text:
-            body = cut(_ADDRESS.sub("", text), 2000).replace("\n", "\n" + " " * 11)
-            parts.append(f"{label + ':':<11}{body}")
-    return "\n".join(parts)
 
 
 def describe(error: BaseException) -> str:
@@ -139,7 +110,7 @@ def describe(error: BaseException) -> str:
 
 def _named(error: BaseException) -> str:
     try:
-        text = cut(_ADDRESS.sub("", cut(str(error), 2000)), 400)
+        text = cut(ADDRESS.sub("", cut(str(error), 2000)), 400)
     except Exception:
         text = ""
     return f"{type(error).__name__}: {text}" if text else f"{type(error).__name__}."
@@ -153,10 +124,16 @@ def _leaf(error: BaseException) -> BaseException:
     return error
 
 
-def _answer_lines(error: BaseException, answer: Answer) -> Iterator[int]:
-    for frame, line in traceback.walk_tb(error.__traceback__):
-        if frame.f_code.co_filename == answer.path and line:
-            yield line
+def answer_lines(error: BaseException, answer: Answer) -> list[int]:
+    """The answer's lines in the traceback, the innermost last."""
+    frames = traceback.walk_tb(error.__traceback__)
+    return [line for frame, line in frames if frame.f_code.co_filename == answer.path and line]
+
+
+def _is_disk_full(error: BaseException) -> bool:
+    """A check may only pretend that it is, so the disk itself is asked too."""
+    says_so = isinstance(error, OSError) and error.errno == errno.ENOSPC
+    return says_so and shutil.disk_usage(tempfile.gettempdir()).free < 1 << 20
 
 
 def _is_about(error: BaseException, module: ModuleType) -> bool:

@@ -12,12 +12,11 @@ from pathlib import Path
 from types import CodeType, ModuleType
 
 from pytest_agentlab.answers.answer import Answer
-from pytest_agentlab.answers.functions import Function
+from pytest_agentlab.answers.functions import Function, Part
 from pytest_agentlab.answers.syntax import cause_of, explain_syntax
-from pytest_agentlab.basics.text import cut
-from pytest_agentlab.grading.checks import Suite
-from pytest_agentlab.grading.explain import Verdict, describe
+from pytest_agentlab.grading.explain import describe
 from pytest_agentlab.grading.probe import NAME, Probe
+from pytest_agentlab.grading.verdicts import Verdict, left_out
 
 MODULE = "agentlab_answer"
 # Once this many lines have hung or crashed, only imports and definitions are still run.
@@ -35,20 +34,23 @@ class Loaded:
 
 def load(
     answer: Answer,
-    suite: Suite,
+    parts: dict[str, list[Part]],
     *,
     skip: Collection[int] = (),
     starting: Callable[[int, int], None] = lambda *_: None,
 ) -> Loaded:
-    """Run the answer's statements but those in `skip`, telling `starting` each index and line."""
+    """Run the answer's statements, except those whose index is in `skip`.
+
+    `parts` are the stub's functions for each task. `starting` is told each index and line.
+    """
     loaded = Loaded(ModuleType(MODULE))
-    # A path near the answer would lead a careless `cwd=` to the learner's own checkout.
+    # With the real path, `cwd=Path(__file__).parent` would run git in the learner's own checkout.
     loaded.module.__file__ = str(Path.cwd() / f"{MODULE}.py")
     vars(loaded.module)[NAME] = loaded.probe
     sys.modules[MODULE] = loaded.module  # dataclasses look their module up
     linecache.cache[answer.path] = (0, None, answer.source.splitlines(True), answer.path)
     try:
-        statements = _compile(answer, suite, loaded)
+        statements = _compile(answer, parts, loaded)
     except SyntaxError as error:
         message, line = explain_syntax(error, answer)
         loaded.unreadable = Verdict("failed", message, line=line)
@@ -70,14 +72,6 @@ def load(
     return loaded
 
 
-def left_out(answer: Answer, line: int, cause: str) -> str:
-    """The note on a top-level line that failed."""
-    return (
-        f"{answer.place(line)} failed while loading; the rest was graded. {cause}\n"
-        f"    {cut(answer.code(line), 200)}"
-    )
-
-
 def _is_demo(node: ast.stmt) -> bool:
     if isinstance(node, ast.Assign | ast.AnnAssign):
         return False
@@ -93,11 +87,13 @@ def _one_import_each(body: list[ast.stmt]) -> Iterator[ast.stmt]:
             yield node
 
 
-def _compile(answer: Answer, suite: Suite, loaded: Loaded) -> list[tuple[ast.stmt, CodeType]]:
+def _compile(
+    answer: Answer, parts: dict[str, list[Part]], loaded: Loaded
+) -> list[tuple[ast.stmt, CodeType]]:
     statements, flags = [], 0
     with warnings.catch_warnings(action="ignore"):
         tree = ast.parse(answer.source, "<answer>")
-        loaded.probe.plant(tree, suite)
+        loaded.probe.plant(tree, parts)
         for index, node in enumerate(_one_import_each(tree.body)):
             if index and isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
                 continue  # compiled alone, a stray string would become the module's docstring

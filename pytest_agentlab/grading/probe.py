@@ -10,8 +10,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from pytest_agentlab.answers.functions import Function, functions, is_empty
-from pytest_agentlab.grading.checks import Suite
+from pytest_agentlab.answers.functions import Function, Part, functions, is_empty
 from pytest_agentlab.grading.expect import show
 from pytest_agentlab.sim.stop import Stop
 
@@ -44,11 +43,12 @@ class Probe:
         self.empty: Site | None = None  # an unwritten function that was called
         self._call: tuple[str, dict[str, object]] | None = None
 
-    def plant(self, tree: ast.Module, suite: Suite) -> None:
+    def plant(self, tree: ast.Module, parts_of: dict[str, list[Part]]) -> None:
+        """Put the notes into the functions of `tree` that belong to a task."""
         for found in functions(tree.body):
             tasks = frozenset(
                 task
-                for task, parts in suite.parts.items()
+                for task, parts in parts_of.items()
                 if task in (*found.path, found.name)
                 # A notebook defines a method outside its class.
                 or any(found.path in (part.path, part.path[-1:]) for part in parts)
@@ -58,7 +58,7 @@ class Probe:
                 first = min(each.lineno for each in (node, *node.decorator_list))
                 lines = range(first, (node.end_lineno or first) + 1)
                 # A method that was handed out empty, such as a hook, is not the learner's to write.
-                own = [part for task in tasks for part in suite.parts[task]]
+                own = [part for task in tasks for part in parts_of[task]]
                 todo = any(part.todo and part.node.name == node.name for part in own)
                 empty = is_empty(node) and (todo if own else node.name in tasks)
                 self.sites.append(Site(node.name, tasks, lines, node.lineno, empty))

@@ -17,8 +17,8 @@ from types import FrameType, FunctionType
 from typing import Any
 
 from pytest_agentlab.answers.answer import Answer
-from pytest_agentlab.grading.checks import Suite
 from pytest_agentlab.grading.snapshot import Snapshot, with_classes
+from pytest_agentlab.grading.suite import Suite
 
 # The code below uses its own copy, so that an answer which replaces `all` does not blind it.
 globals()["__builtins__"] = dict(vars(builtins))

@@ -1,8 +1,9 @@
-"""Makes what Hypothesis draws depend on the seed alone. It takes two of its private names."""
+"""Every private name of Hypothesis that this package uses. Look here when a new one breaks it."""
 
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import pytest
 
@@ -18,3 +19,12 @@ def no_local_constants() -> Iterator[None]:
             patch.setattr(providers, "_get_local_constants", Constants)
             patch.setattr(providers, "CONSTANTS_CACHE", type(providers.CONSTANTS_CACHE)(1024))
         yield
+
+
+def settings_of(test: Any) -> Any:
+    return test._hypothesis_internal_use_settings
+
+
+def set_settings(test: Any, settings: Any) -> None:
+    """The public decorator refuses a test that has settings already."""
+    test._hypothesis_internal_use_settings = settings

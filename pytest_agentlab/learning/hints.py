@@ -1,13 +1,13 @@
 """`agentlab hint`: a task's hints from its handout, one more each time."""
 
 import difflib
-import re
 import textwrap
 from contextlib import closing
 from pathlib import Path
 
 from pytest_agentlab.basics.course import HANDOUT, Lab, find_lab, find_labs
 from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.markdown import blocks, headings
 from pytest_agentlab.basics.text import printable
 from pytest_agentlab.learning.memory import FOLDER, recall, remember
 from pytest_agentlab.learning.progress import Progress
@@ -57,19 +57,16 @@ def _next_hint(lab: Lab, task: str, width: int) -> str:
     else:
         shown = range(count, count + 1)
         closing_line = f"{FOLDER}/ cannot be written, so read the rest in labs/{lab.id}/{HANDOUT}."
-    blocks = [
+    parts = [
         f"Hint {index + 1} of {len(hints)} for {task} ({lab.id})\n\n"
         + textwrap.indent(_reflow(hints[index], width - 2), "  ")
         for index in shown
     ]
-    return printable("\n\n".join([*blocks, closing_line]).rstrip())
+    return printable("\n\n".join([*parts, closing_line]).rstrip())
 
 
 def _hinted_tasks(lab: Lab) -> list[str]:
-    headings = "\n".join(re.findall(r"^#{2,6} .*", lab.handout, re.MULTILINE))
-    return [
-        name for name in re.findall(r"`(?:\w+\.)?([^`(\n]+)[^`\n]*`", headings) if lab.hints(name)
-    ]
+    return [name for each in headings(lab.handout) for name in each.names if lab.hints(name)]
 
 
 def _no_such_task(name: str, labs: list[Lab]) -> str:
@@ -82,12 +79,11 @@ def _no_such_task(name: str, labs: list[Lab]) -> str:
 
 def _reflow(text: str, width: int) -> str:
     """Fit paragraphs to the terminal. Code, lists and tables keep their lines."""
-    pieces = re.split(r"(^```.*?^```|\n\n+)", text, flags=re.DOTALL | re.MULTILINE)
-    return "".join(
-        piece
-        if index % 2 or piece != piece.strip() or re.search(r"^(\s|[-*|] |\d+\. )", piece, re.M)
-        else textwrap.fill(
-            piece, max(width, 40) - 1, break_long_words=False, break_on_hyphens=False
-        )
-        for index, piece in enumerate(pieces)
-    )
+    for block in reversed(blocks(text)):
+        if block.kind == "paragraph" and not block.nested:
+            paragraph = text[block.start : block.end].rstrip("\n")
+            filled = textwrap.fill(
+                paragraph, max(width, 40) - 1, break_long_words=False, break_on_hyphens=False
+            )
+            text = text[: block.start] + filled + text[block.start + len(paragraph) :]
+    return text

@@ -1,10 +1,12 @@
 """What is remembered between commands, in the course's `.agentlab/`. Losing it costs only time."""
 
 import json
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.files import write_whole
 
 FOLDER = ".agentlab"
 
@@ -20,11 +22,8 @@ def recall(course: Path, name: str) -> dict[str, Any]:
 def remember(course: Path, name: str, data: dict[str, Any]) -> bool:
     """False where the course cannot be written to."""
     folder = course / FOLDER
-    with suppress(OSError):
-        folder.mkdir(exist_ok=True)
-        (folder / ".gitignore").write_text("*\n")
-        draft = folder / f"{name}.{os.getpid()}.tmp"
-        draft.write_text(json.dumps(data))
-        draft.replace(folder / f"{name}.json")
+    with suppress(OSError, InputError):
+        write_whole(folder / ".gitignore", "*\n")
+        write_whole(folder / f"{name}.json", json.dumps(data))
         return True
     return False

@@ -10,7 +10,9 @@ from pytest_agentlab.basics.course import Lab, find_labs
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.results import LabResult
 from pytest_agentlab.learning.memory import recall, remember
-from pytest_agentlab.processes.server import Server, fingerprint
+from pytest_agentlab.processes.bundle import grader_digest
+from pytest_agentlab.processes.client import Grader, open_grader
+from pytest_agentlab.processes.direct import lab_fingerprint
 from pytest_agentlab.reports.terminal import next_step
 
 
@@ -24,7 +26,7 @@ class Progress:
         self.results: dict[str, LabResult] = {}  # of the labs that have been looked at
         self.problems: dict[str, str] = {}  # why a lab could not be graded
         self.paths: dict[str, str] = {}  # of the answers
-        self._server: Server | None = None
+        self._graders: dict[Lab, Grader] = {}  # at most one
 
     def survey(self) -> None:
         """Grade every lab that has been worked on."""
@@ -56,7 +58,7 @@ class Progress:
             with suppress(LookupError, TypeError):
                 result = LabResult.from_json(known["result"])
         if result is None:
-            result = self.server(lab).grade(answer)
+            result = self.grader(lab).grade(answer, shrink=True)
             # An error or a time-out may be the machine's doing.
             if not any(check.status == "error" or check.timed_out for check in result.checks):
                 remember(lab.course, name, {"key": key, "result": result.to_json()})
@@ -64,17 +66,17 @@ class Progress:
         self.results[lab.id], self.paths[lab.id] = result, answer.path
         return result
 
-    def server(self, lab: Lab) -> Server:
-        if self._server is None or self._server.lab != lab:
+    def grader(self, lab: Lab) -> Grader:
+        if lab not in self._graders:
             self.close()
-            self._server = Server(lab)
-        return self._server
+            self._graders = {lab: open_grader(lab)}
+        return self._graders[lab]
 
     def close(self) -> None:
-        if self._server:
-            self._server.close()
+        for grader in self._graders.values():
+            grader.close()
 
 
 def _key(lab: Lab, answer: Answer) -> str:
-    installed = Path(__file__).stat().st_mtime_ns
-    return hashlib.sha256(ascii((answer, fingerprint(lab), installed)).encode()).hexdigest()
+    facts = answer, lab_fingerprint(lab), grader_digest()
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()

@@ -13,9 +13,9 @@ import watchfiles
 
 from pytest_agentlab.basics.course import HANDOUT, Lab
 from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.files import is_content
 from pytest_agentlab.basics.text import printable
 from pytest_agentlab.learning.progress import Progress
-from pytest_agentlab.processes.server import is_content
 from pytest_agentlab.reports.terminal import render
 
 _QUIET_MS = 20  # an editor's writes to one file come closer together than this
@@ -63,7 +63,7 @@ def _show(progress: Progress, lab: Lab) -> None:
     print(_CLEAR if terminal else "\n", screen(progress, lab, width, color), sep="", end="")
     print(f"\nGraded at {time.strftime('%H:%M:%S')}. Save to grade again; Ctrl+C ends.", flush=True)
     if lab.id not in progress.problems:
-        progress.server(lab).warm_up()
+        progress.grader(lab).warm_up()
 
 
 def screen(progress: Progress, lab: Lab, width: int = 80, color: bool = False) -> str:

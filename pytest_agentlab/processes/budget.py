@@ -2,10 +2,11 @@
 
 import time
 from contextlib import suppress
+from typing import Literal
 
 import psutil
 
-MEMORY = 400 << 20  # on top of what the supervisor uses; with it, under Gradescope's 768 MB
+MEMORY = 400 << 20  # on top of what a worker starts with; in all, under Gradescope's 768 MB
 _BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 
 
@@ -16,38 +17,36 @@ class Budget:
     on the wall clock backs this up.
     """
 
-    def __init__(self, pid: int, seconds: float) -> None:
-        self._pid, self._left = pid, seconds
+    def __init__(self, worker: psutil.Process, seconds: float, memory: int) -> None:
+        self._worker, self._left, self._allowed = worker, seconds, memory
         self._sampled = time.monotonic()
         self._deadline = self._sampled + 60 + 10 * seconds
-        self._allowed = psutil.Process().memory_info().rss + MEMORY
-        self._cpu, self._memory, _ = self._sample()
+        self._cpu, _, _ = self._sample()
 
-    def exceeded(self) -> str | None:
+    def exceeded(self) -> Literal["time", "memory"] | None:
         """Take a sample. Returns "time" or "memory" once there is none left."""
-        cpu, self._memory, busy = self._sample()
+        cpu, memory, busy = self._sample()
         now = time.monotonic()
-        # A long gap means that we were suspended too: the laptop's lid, not the answer.
+        # After a long gap the whole machine was asleep, which is not the answer's doing.
         waited = 0 if busy else min(now - self._sampled, 0.25)
         self._deadline += max(0, now - self._sampled - 5)
         self._left -= max(cpu - self._cpu, waited)
         self._cpu, self._sampled = cpu, now
-        if self._memory > self._allowed:
+        if memory > self._allowed:
             return "memory"
         return "time" if self._left <= 0 or now > self._deadline else None
 
     def _sample(self) -> tuple[float, int, bool]:
         cpu, memory, busy, family = 0.0, 0, False, []
         with suppress(psutil.Error):
-            worker = psutil.Process(self._pid)
-            family = [worker, *worker.children(recursive=True)]
+            family = [self._worker, *self._worker.children(recursive=True)]
         for process in family:
             with suppress(psutil.Error, OSError), process.oneshot():
                 cpu += sum(process.cpu_times()[:4])
-                # A forked child shares most of its pages; count only what it adds.
-                own = process.pid == self._pid
-                memory += process.memory_info().rss if own else process.memory_full_info().uss
                 busy = busy or _is_busy(process)
+                # A forked child shares most of its pages; count only what it adds.
+                own = process is self._worker
+                memory += process.memory_info().rss if own else process.memory_full_info().uss
         return cpu, memory, busy
 
 

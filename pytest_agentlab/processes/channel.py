@@ -1,7 +1,9 @@
-"""JSON lines over a socket. Never pickle: the other end runs somebody's answer."""
+"""The one protocol: JSON lines over a socket. Never pickle: the other end may run an answer."""
 
 import json
 import socket
+import struct
+import sys
 from typing import Any
 
 Message = dict[str, Any]
@@ -14,7 +16,7 @@ class Channel:
         self._buffer = bytearray()
 
     def send(self, message: Message) -> None:
-        self.socket.settimeout(30)
+        self._wait_at_most(30)
         self.socket.sendall(json.dumps(message).encode() + b"\n")
 
     def receive(self, timeout: float | None = None) -> Message | None:
@@ -22,11 +24,11 @@ class Channel:
 
         Raises EOFError once the other end is gone, and ValueError for what is no message.
         """
-        self.socket.settimeout(timeout)
+        self._wait_at_most(timeout)
         while b"\n" not in self._buffer:
             try:
                 data = self.socket.recv(1 << 16)
-            except (TimeoutError, BlockingIOError):
+            except TimeoutError:
                 return None
             except OSError:
                 data = b""
@@ -36,7 +38,7 @@ class Channel:
             if len(self._buffer) > _LONGEST:
                 raise ValueError("the message is too long")
             if timeout is not None and b"\n" not in data:
-                return None
+                return None  # a sender that never ends its line must not stop the caller's clock
         line, _, self._buffer = self._buffer.partition(b"\n")
         try:
             message = json.loads(line)
@@ -45,3 +47,18 @@ class Channel:
         if not isinstance(message, dict):
             raise ValueError("not a message")
         return message
+
+    def sender(self, timeout: float) -> int | None:
+        """On Linux, the process that sends the next message, by the id that it has for us.
+
+        Inside bubblewrap a process knows itself by another id, so its own word is of no use.
+        """
+        if sys.platform != "linux":
+            return None
+        self._wait_at_most(timeout)
+        _, extras, *_ = self.socket.recvmsg(1, socket.CMSG_SPACE(12), socket.MSG_PEEK)
+        return struct.unpack("iII", extras[0][2])[0] if extras else None
+
+    def _wait_at_most(self, seconds: float | None) -> None:
+        if self.socket.gettimeout() != seconds:
+            self.socket.settimeout(seconds)

@@ -1,6 +1,7 @@
-"""Grading without a worker, so that a debugger or a coverage tracer can see the answer."""
+"""Running an answer in pytest's own process, so that a debugger or coverage can see it."""
 
 import random
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,46 +9,51 @@ from types import ModuleType
 
 import pytest
 
+from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.answers.finding import answers_in, own_answer
 from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.grading.checks import Check, Suite
-from pytest_agentlab.grading.explain import Verdict
+from pytest_agentlab.grading.checks import Check
 from pytest_agentlab.grading.loader import load
 from pytest_agentlab.grading.runner import Runner
-from pytest_agentlab.processes.scratch import Scratch
-from pytest_agentlab.processes.supervisor import Supervisor
+from pytest_agentlab.grading.suite import Suite
+from pytest_agentlab.grading.verdicts import Verdict
+from pytest_agentlab.processes.scratch import enter_scratch
 from pytest_agentlab.sim.clock import Clock
 
 
-class Unsupervised(Supervisor):
-    """The same checks and scoring, but nothing stops an answer that hangs or exits."""
+class UnwatchedWorker:
+    """The same runner as in a real worker, but nothing stops an answer that hangs or exits."""
 
-    _runner: Runner | None = None
+    printed = ""  # pytest shows it
+    runner: Runner
 
-    @property
-    def error(self) -> BaseException | None:
-        """The exception behind the last verdict."""
-        return self._runner.error if self._runner else None
+    def __init__(self, suite: Suite) -> None:
+        self._suite = suite
 
-    def _verdict(self, check: Check, *, shrink: bool) -> Verdict:
-        with self._world(check.item.config) as clock:
-            if self._runner is None:
-                random.seed(self.suite.seed)
-                loaded = load(self.answer, self.suite)
-                self._remark(loaded.notes, [])
-                self._runner = Runner(self.suite, self.answer, loaded, clock)
-            self._runner.clock = clock
-            verdict = self._runner.run(check, shrink=shrink)
-        if isinstance(self.error, KeyboardInterrupt | pytest.exit.Exception):
-            raise self.error  # Ctrl-C, or `quit` in the debugger
+    def load(self, answer: Answer, skip: list[int]) -> tuple[list[str], list[str]]:
+        self._scratch = tempfile.TemporaryDirectory(prefix="agentlab-", ignore_cleanup_errors=True)
+        with self._surroundings() as clock:
+            random.seed(self._suite.seed)
+            loaded = load(answer, self._suite.parts, skip=skip)
+        self.runner = Runner(self._suite, answer, loaded, clock)
+        return loaded.notes, []
+
+    def run(self, check: Check, *, shrink: bool) -> Verdict:
+        with self._surroundings() as self.runner.clock:
+            verdict = self.runner.run(check, shrink=shrink)
+        if isinstance(self.runner.error, KeyboardInterrupt | pytest.exit.Exception):
+            raise self.runner.error  # Ctrl-C, or `quit` in the debugger
         return verdict
 
+    def end(self) -> None:
+        self._scratch.cleanup()
+
     @contextmanager
-    def _world(self, config: pytest.Config) -> Iterator[Clock]:
-        self._scratch = self._scratch or Scratch()
+    def _surroundings(self) -> Iterator[Clock]:
+        """Only while the answer runs, since pytest and ordinary tests share this process."""
         with pytest.MonkeyPatch.context() as patch, Clock() as clock:
-            self._scratch.enter(patch, config)
+            enter_scratch(Path(self._scratch.name).resolve(), patch, self._suite.caller.config)
             yield clock
 
 
@@ -56,11 +62,11 @@ def plain_module(folder: Path, source: Path | None) -> ModuleType:
     try:
         if folder.parent.name != "labs":
             raise InputError("the `lab` fixture works only for tests in a folder under labs/")
-        suite = Suite(Lab(folder), 0, [])
-        answer = answers_in(source, [suite])[suite.lab.id] if source else own_answer(suite.lab)
+        lab = Lab(folder)
+        answer = answers_in(source, {lab: []})[lab.id] if source else own_answer(lab)
     except InputError as error:
         raise pytest.fail.Exception(str(error), pytrace=False) from None
-    loaded = load(answer, suite)
+    loaded = load(answer, {})
     if loaded.unreadable:
         pytest.fail(loaded.unreadable.message, pytrace=False)
     return loaded.module

@@ -1,146 +1,101 @@
-"""A warm grader in a process of its own, for callers that have threads: a kernel, or `watch`.
+"""The warm grader's own process: it collects a lab once, and forks a worker for each answer.
 
-That process has one thread, so it can fork a worker for each answer. It ends with its caller.
+It never sees an answer or a verdict, so no worker can inherit another student's work. Where
+forking is not safe, it becomes the one worker itself.
 """
 
-import hashlib
-import json
+import gc
 import os
-import signal
-import subprocess
+import shutil
+import socket
 import sys
-import tempfile
-from collections.abc import Collection
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import IO, Any
 
-from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.basics.results import LabResult
+from pytest_agentlab.grading.checks import blank_result
+from pytest_agentlab.grading.collect import collect
+from pytest_agentlab.grading.suite import Suite
+from pytest_agentlab.processes import children, confinement
+from pytest_agentlab.processes.channel import Channel, Message
+from pytest_agentlab.processes.worker import work
+from pytest_agentlab.sim.clock import Clock
 
 
-def python_command(module: str, function: str, *arguments: str) -> list[str]:
-    """A command that calls one of our functions, whatever is in the current folder."""
-    code = f"import sys; sys.path.append(sys.argv[1]); import {module} as m; "
-    home = str(Path(__file__).parents[2])
-    return [sys.executable, "-P", "-c", f"{code}m.{function}(*sys.argv[2:])", home, *arguments]
+def main(channel: Channel, suite: Suite | None = None) -> None:
+    """`suite` is given if this process was forked from one that had collected the lab."""
+    settings = channel.receive() or {}
+    stack = os.dup(2)
+    os.dup2(1, 2)  # whatever pytest has to say goes with the output
+    sys.stdout = sys.stderr = open(1, "w", 1, "utf-8", "replace", closefd=False)  # noqa: SIM115
 
+    def serve(suite: Suite) -> None:
+        os.dup2(stack, 2)
+        os.close(stack)
+        children.exit_after(partial(_serve, suite, channel, settings))
 
-def fingerprint(lab: Lab) -> str:
-    """Changes when any file of the lab does, but for the answer."""
-    found = []
-    for folder, subfolders, names in os.walk(lab.folder):
-        subfolders[:] = [name for name in subfolders if not name.startswith((".", "__pycache__"))]
-        for path in (Path(folder, name) for name in names):
-            if path != lab.answer_path and is_content(path):
-                with suppress(OSError):  # an editor's file may be gone already
-                    found.append((str(path), path.stat().st_mtime_ns, path.stat().st_size))
-    return hashlib.sha256(ascii(sorted(found)).encode()).hexdigest()
-
-
-def is_content(path: Path) -> bool:
-    """False for the files that editors and Python leave beside the real ones."""
-    name = path.name
-    leftover = name.endswith(("~", ".pyc", ".swp", ".tmp", ".bak")) or name.isdigit()
-    return not leftover and not name.startswith((".", "#"))
-
-
-class Server:
-    """Grades answers to one lab. It starts again when the lab's checks have changed."""
-
-    def __init__(self, lab: Lab) -> None:
-        self.lab = lab
-        self._process: subprocess.Popen[bytes] | None = None
-        self._errors: IO[bytes] | None = None
-        self._fingerprint = ""
-
-    def warm_up(self) -> None:
-        """Get ready for the first answer, without waiting for it to be done."""
-        self._send({})
-
-    def grade(self, answer: Answer, tasks: Collection[str] | None = None) -> LabResult:
-        try:
-            process = self._send({"answer": vars(answer), "tasks": tasks and list(tasks)})
-            assert process.stdout
-            reply = json.loads(process.stdout.readline() or "null") or {"error": self._last_words()}
-        except BaseException:  # interrupted: the reply would be taken for the next one's
-            self.close()
-            raise
-        if "error" in reply:
-            self.close()
-            raise InputError(reply["error"])
-        return LabResult.from_json(reply)
-
-    def close(self) -> None:
-        process, self._process = self._process, None
-        if process and self._errors:
-            process.terminate()
-            try:
-                process.communicate(timeout=5)
-            except subprocess.TimeoutExpired:
-                process.kill()
-                process.wait()
-            self._errors.close()
-
-    def _send(self, request: dict[str, Any]) -> subprocess.Popen[bytes]:
-        current = fingerprint(self.lab)
-        if (
-            self._process is None
-            or self._process.poll() is not None
-            or current != self._fingerprint
-        ):
-            self.close()
-            self._errors, self._fingerprint = tempfile.TemporaryFile(), current  # noqa: SIM115
-            self._process = subprocess.Popen(
-                python_command(__name__, "_serve", str(self.lab.folder)),
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=self._errors,
-                cwd=self.lab.course,
-                start_new_session=True,  # an interrupt is the caller's to handle
-            )
-        assert self._process.stdin
-        with suppress(OSError):  # a dead server shows when its reply is read
-            self._process.stdin.write(json.dumps(request).encode() + b"\n")
-            self._process.stdin.flush()
-        return self._process
-
-    def _last_words(self) -> str:
-        assert self._errors
-        self._errors.seek(0)
-        last = self._errors.read().decode(errors="replace").strip().rpartition("\n")[2]
-        return f"the grader of {self.lab.id} ended unexpectedly. {last}".strip()
-
-
-def _serve(folder: str) -> None:
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.dup(1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)  # what a file of checks prints is no reply
-
-    def reply(message: dict[str, Any]) -> None:
-        with open(replies, "wb", closefd=False) as stream:
-            stream.write(json.dumps(message).encode() + b"\n")
-
-    def in_worker() -> None:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        for descriptor in (requests.fileno(), replies):
-            os.dup2(0, descriptor, inheritable=False)
-
-    from pytest_agentlab.processes.grader import open_grader
-
-    if hasattr(os, "register_at_fork"):
-        os.register_at_fork(after_in_child=in_worker)
     try:
-        with open_grader(Lab(Path(folder))) as grader:
-            for request in map(json.loads, requests):
-                if not request:
-                    grader.warm_up()
-                    continue
-                signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # to end the worker too
-                result = grader.grade(Answer(**request["answer"]), request["tasks"], shrink=True)
-                signal.signal(signal.SIGTERM, signal.SIG_DFL)
-                reply(result.to_json())
+        if suite:
+            serve(suite)
+        collect(Lab(Path(settings["lab"])), settings["seed"], settings["hidden"], then=serve)
     except InputError as error:
-        reply({"error": str(error)})
+        channel.send({"error": str(error)})
+
+
+def _serve(suite: Suite, channel: Channel, settings: Message) -> None:
+    scratch, forks = Path(settings["scratch"]), children.can_fork()
+    has_examples = forks and settings["many"]
+    if has_examples:
+        suite.warm_up()
+    if settings["confinement"]:
+        confinement.confine(**settings["confinement"])
+    ready = {
+        "blank": blank_result(suite.lab, suite.checks).to_json(),
+        "checks": [vars(check) for check in suite.checks],
+        "forks": forks,
+        "has_examples": has_examples,
+    }
+    channel.send(ready)
+    if forks:
+        _fork_workers(suite, channel, scratch, settings["shared"])
+    else:
+        channel.receive()
+        work(suite, channel, scratch)
+
+
+def _fork_workers(suite: Suite, channel: Channel, scratch: Path, shared: list[str]) -> None:
+    """`shared` are the folders, besides `scratch`, that an answer may be able to change."""
+    assert sys.platform == "linux"
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 1)
+    os.dup2(nowhere, 2)
+    children.prctl(children.SET_CHILD_SUBREAPER, 1)
+    folders = [str(scratch), *shared]
+    kept, before = set(confinement.entries(folders)), confinement.state(folders)
+    Clock.warm_up()
+    gc.freeze()  # or a worker's first garbage collection would copy every page of this process
+    channel.socket.settimeout(None)
+    while descriptors := socket.recv_fds(channel.socket, 1, 3)[1]:
+        if (worker := os.fork()) == 0:
+            channel.socket.close()
+            children.exit_after(partial(_become_worker, suite, descriptors, scratch))
+        for descriptor in descriptors:
+            os.close(descriptor)
+        code = children.outlive(worker)
+        for path in set(confinement.entries(folders)) - kept:
+            shutil.rmtree(path, ignore_errors=True)
+            with suppress(OSError):
+                os.unlink(path)
+        # What cannot be put right goes with this process, and the next worker gets a new one.
+        channel.send({"code": code, "reusable": confinement.state(folders) == before})
+        channel.socket.settimeout(None)
+
+
+def _become_worker(suite: Suite, descriptors: list[int], scratch: Path) -> None:
+    assert sys.platform == "linux"
+    os.setsid()
+    os.set_inheritable(descriptors[0], False)
+    children.prctl(children.SET_DUMPABLE, 1)  # the supervisor measures it through /proc
+    work(suite, children.attach(*descriptors), scratch)

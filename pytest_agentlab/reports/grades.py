@@ -42,7 +42,7 @@ class Override:
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class StudentRow:
     """One student's line in the gradebook."""
 
     student: str
@@ -65,11 +65,11 @@ class GradedClass:
 
     lab: LabResult  # blank: its tasks and checks
     seed: int
-    rows: list[Row] = field(default_factory=list)
+    rows: list[StudentRow] = field(default_factory=list)
     outcomes: Counter[tuple[str, Status]] = field(default_factory=Counter)  # by check id
     isolation: set[str] = field(default_factory=set)
 
-    def add(self, row: Row, grade: Grade) -> None:
+    def add(self, row: StudentRow, grade: Grade) -> None:
         self.rows.append(row)
         self.outcomes.update((check.id, check.status) for check in grade.result.checks)
         if not grade.refusal:
@@ -79,7 +79,7 @@ class GradedClass:
     def scores(self) -> list[float]:
         return [row.score for row in self.rows if row.score is not None]
 
-    def having(self, status: Standing) -> list[Row]:
+    def having(self, status: Standing) -> list[StudentRow]:
         return [row for row in self.rows if row.status == status]
 
 

@@ -8,14 +8,14 @@ import jinja2
 
 from pytest_agentlab.basics.results import CheckResult, TaskResult
 from pytest_agentlab.basics.text import printable
-from pytest_agentlab.reports.grades import Grade, GradedClass, Override, Row, number
+from pytest_agentlab.reports.grades import Grade, GradedClass, Override, StudentRow, number
 from pytest_agentlab.reports.terminal import WORDS
 
 _MOST_FAILED = 10
 _BANDS = 10
 
 
-def feedback_page(row: Row, grade: Grade, override: Override | None = None) -> str:
+def feedback_page(row: StudentRow, grade: Grade, override: Override | None = None) -> str:
     """For the student, so it leaves out why a person was asked to look."""
     result = grade.result
     return _template("feedback.html").render(

@@ -21,7 +21,7 @@ from pytest_agentlab.answers.finding import (
 )
 from pytest_agentlab.answers.notebooks import join
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.processes.grader import open_grader
+from pytest_agentlab.processes.client import open_grader
 
 SETUP = 'from pytest_agentlab.notebook import open_lab\n\nlab = open_lab("01_toy")'
 IMPORTS = "import asyncio"
@@ -42,15 +42,20 @@ CELLS = [SETUP, IMPORTS, GIVEN, REPORT, DOUBLE, 'lab.check("double")', EVEN, WAI
 
 
 @pytest.fixture(scope="module")
-def grader(tmp_path_factory):
-    with open_grader(toy.write_lab(tmp_path_factory.mktemp("course"))) as grader:
+def toy_lab(tmp_path_factory):
+    return toy.write_lab(tmp_path_factory.mktemp("course"))
+
+
+@pytest.fixture(scope="module")
+def grader(toy_lab):
+    with open_grader(toy_lab) as grader:
         yield grader
 
 
 @pytest.fixture
-def grade(grader):
+def grade(grader, toy_lab):
     def grade(*cells):
-        return grader.grade(parse_answer("nb.ipynb", dumps(*cells).encode(), grader.suite.lab))
+        return grader.grade(parse_answer("nb.ipynb", dumps(*cells).encode(), toy_lab))
 
     return grade
 
@@ -155,9 +160,9 @@ def test_an_order_that_works_in_a_file_keeps_its_meaning(source):
     assert run("", source)["result"] == 1
 
 
-def test_a_wrong_answer_scores_as_in_a_file_and_is_placed_by_its_cell(grader, grade):
+def test_a_wrong_answer_scores_as_in_a_file_and_is_placed_by_its_cell(grader, toy_lab, grade):
     in_file = toy.answer(double="return 2 * abs(n)").encode()
-    expected = grader.grade(parse_answer("toy.py", in_file, grader.suite.lab))
+    expected = grader.grade(parse_answer("toy.py", in_file, toy_lab))
     result = grade(*changed(DOUBLE, "\ndef double(n):\n    return 2 * abs(n)"))
     assert [c.status for c in result.checks] == [c.status for c in expected.checks]
     assert result.score == 90
@@ -275,7 +280,7 @@ def test_a_definition_that_a_later_one_wraps_is_kept():
     assert run(toy.STUB, DOUBLE, "old = double", wrapper)["double"](2) == 5
 
 
-def test_stored_output_and_format_3_and_other_encodings_are_read(grader):
+def test_stored_output_and_format_3_and_other_encodings_are_read(toy_lab):
     notebook = json.loads(dumps(*CELLS))
     notebook["cells"][4]["outputs"] = [{"output_type": "stream", "text": ["x" * 80] * 40_000}]
     old = {"worksheets": [{"cells": [{"cell_type": "code", "input": [c]} for c in CELLS]}]}
@@ -284,8 +289,8 @@ def test_stored_output_and_format_3_and_other_encodings_are_read(grader):
         json.dumps(old).encode(),
         dumps(*CELLS).encode("utf-16"),
     ]
-    sources = {parse_answer("any.txt", data, grader.suite.lab).source for data in files}
-    assert sources == {parse_answer("a.ipynb", dumps(*CELLS).encode(), grader.suite.lab).source}
+    sources = {parse_answer("any.txt", data, toy_lab).source for data in files}
+    assert sources == {parse_answer("a.ipynb", dumps(*CELLS).encode(), toy_lab).source}
 
 
 @pytest.mark.parametrize(
@@ -305,18 +310,18 @@ def test_stored_output_and_format_3_and_other_encodings_are_read(grader):
     ],
     ids=lambda value: value[:20],
 )
-def test_a_damaged_notebook_is_refused_with_the_reason(grader, text, reason):
+def test_a_damaged_notebook_is_refused_with_the_reason(toy_lab, text, reason):
     with pytest.raises(InputError, match=f"^nb.ipynb .*{reason}"):
-        parse_answer("in/nb.ipynb", text.encode(), grader.suite.lab)
+        parse_answer("in/nb.ipynb", text.encode(), toy_lab)
 
 
-def test_a_notebook_pasted_with_a_fence_is_not_taken_for_python(grader):
+def test_a_notebook_pasted_with_a_fence_is_not_taken_for_python(toy_lab):
     with pytest.raises(InputError, match="invalid at line 1"):
-        parse_answer("a.txt", f"```json\n{dumps(*CELLS)}\n```".encode(), grader.suite.lab)
+        parse_answer("a.txt", f"```json\n{dumps(*CELLS)}\n```".encode(), toy_lab)
 
 
-def test_python_in_a_file_named_as_a_notebook_is_python(grader):
-    assert parse_answer("a.ipynb", toy.SOLUTION.encode(), grader.suite.lab).places is None
+def test_python_in_a_file_named_as_a_notebook_is_python(toy_lab):
+    assert parse_answer("a.ipynb", toy.SOLUTION.encode(), toy_lab).places is None
 
 
 @pytest.mark.parametrize(
@@ -336,13 +341,12 @@ def test_python_in_a_file_named_as_a_notebook_is_python(grader):
     ],
     ids=range(11),
 )
-def test_work_is_told_from_an_untouched_starter(grader, text, worked):
-    lab = grader.suite.lab
-    assert is_worked(parse_answer("answer", text.encode(), lab), lab) is worked
+def test_work_is_told_from_an_untouched_starter(toy_lab, text, worked):
+    assert is_worked(parse_answer("answer", text.encode(), toy_lab), toy_lab) is worked
 
 
-def test_another_labs_notebook_does_not_look_like_this_labs(grader):
-    answer = parse_answer("a.ipynb", dumps("def other(): pass").encode(), grader.suite.lab)
+def test_another_labs_notebook_does_not_look_like_this_labs(toy_lab):
+    answer = parse_answer("a.ipynb", dumps("def other(): pass").encode(), toy_lab)
     assert defined_share(own_code(answer), ["double", "is_even", "wait"]) == 0
 
 
@@ -370,14 +374,17 @@ def test_with_work_in_both_the_file_is_graded(lab):
     assert answer.notes[0].startswith("01_toy.ipynb has work in it too, but toy.py was graded.")
 
 
-def test_a_folder_gives_its_worked_answer(grader, tmp_path):
+def test_a_folder_gives_its_worked_answer(toy_lab, tmp_path):
     (tmp_path / "toy.py").write_text(toy.STUB)
     (tmp_path / "scratch.ipynb").write_text("{")
     (tmp_path / "Untitled.ipynb").write_text(dumps(*CELLS))
-    assert answers_in(tmp_path, [grader.suite])["01_toy"].name == "Untitled.ipynb"
+    assert (
+        answers_in(tmp_path, {toy_lab: ["double", "is_even", "wait"]})["01_toy"].name
+        == "Untitled.ipynb"
+    )
     (tmp_path / "Untitled.ipynb").rename(tmp_path / "01_toy.ipynb").write_text('{"cells": [')
     with pytest.raises(InputError, match="01_toy.ipynb .* cut off"):
-        answers_in(tmp_path, [grader.suite])
+        answers_in(tmp_path, {toy_lab: ["double", "is_even", "wait"]})
 
 
 def test_pytest_grades_a_worked_notebook_and_gets_past_a_damaged_one(lab):

@@ -7,6 +7,7 @@ import sys
 import tomllib
 import venv
 import zipfile
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -52,7 +53,11 @@ def test_the_copy_needs_what_the_package_and_the_course_need_but_never_itself(ch
     write(checkout, {"requirements.txt": "# Ours\nnumpy>=2  # lab 3\npytest_agentlab==0.1\n"})
     agentlab(tmp_path, "init", "x")
     copy, ours = (tomllib.loads((f / "pyproject.toml").read_text()) for f in (tmp_path / "x", ROOT))
-    assert {*copy["project"]["dependencies"]} == {*ours["project"]["dependencies"], "numpy>=2"}
+    needed = {each.partition(">=")[0]: each for each in ours["project"]["dependencies"]}
+    for name in ("chardet", "freezegun", "hypothesis", "markdown-it-py", "psutil", "pytest"):
+        needed[name] = f"{name}=={version(name)}"
+    needed["pytest-asyncio"] = f"pytest-asyncio=={version('pytest-asyncio')}"
+    assert {*copy["project"]["dependencies"]} == {*needed.values(), "numpy>=2"}
     for key in ("name", "version", "requires-python", "scripts", "entry-points"):
         assert copy["project"][key] == ours["project"][key]
     assert copy["project"]["optional-dependencies"]["notebook"]

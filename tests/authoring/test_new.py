@@ -6,7 +6,7 @@ from toy import run_pytest
 
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.basics.course import Lab
-from pytest_agentlab.processes.grader import open_grader
+from pytest_agentlab.processes.client import open_grader
 
 
 def test_a_new_lab_in_an_empty_folder_is_built_and_passes_its_audit(tmp_path):

@@ -26,7 +26,7 @@ from toy import CHECKS, SOLUTION, STUB, answer, run_pytest, write_lab
 from pytest_agentlab.authoring.overlay import Overlay
 from pytest_agentlab.authoring.stubs import Solution
 from pytest_agentlab.basics.course import find_labs
-from pytest_agentlab.classroom.isolation import best_isolation
+from pytest_agentlab.processes.isolation import best_isolation
 
 WRONG = answer(is_even="return True")
 CHINESE = answer("NAME = '重试与恢复'\n")

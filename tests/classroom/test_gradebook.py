@@ -5,7 +5,7 @@ from school import agentlab, rows, write
 
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.classroom.sheets import read_grades, read_overrides, write_grades
-from pytest_agentlab.reports.grades import Override, Row
+from pytest_agentlab.reports.grades import Override, StudentRow
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Lab 1 (88),Final Score
@@ -44,7 +44,7 @@ def _delimited(text, delimiter):
 
 
 def row(student, score, lms_id="", status="graded", late=False):
-    return Row(student, score, 100, "not_graded" if score is None else status, late, lms_id)
+    return StudentRow(student, score, 100, "not_graded" if score is None else status, late, lms_id)
 
 
 @pytest.fixture

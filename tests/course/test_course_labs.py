@@ -6,7 +6,7 @@ import pytest
 
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.basics.course import find_lab, find_labs
-from pytest_agentlab.processes.grader import open_grader
+from pytest_agentlab.processes.client import open_grader
 
 COURSE = Path(__file__).parents[2]
 

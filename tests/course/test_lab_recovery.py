@@ -11,7 +11,7 @@ from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.authoring.overlay import Overlay
 from pytest_agentlab.authoring.stubs import Solution
 from pytest_agentlab.basics.course import find_lab
-from pytest_agentlab.processes.grader import open_grader
+from pytest_agentlab.processes.client import open_grader
 
 LAB = find_lab(Path(__file__).parents[2], "02_recovery")
 SOLUTION = LAB.solution_path.read_text("utf-8")

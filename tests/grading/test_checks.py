@@ -12,7 +12,7 @@ from pytest_agentlab import expect, require
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.grading.expect import show
-from pytest_agentlab.processes.grader import open_grader
+from pytest_agentlab.processes.client import open_grader
 
 HEADER = """\
 import asyncio, logging, random, time
@@ -186,6 +186,33 @@ def test_a_helper_may_assume_and_a_wide_fixture_may_patch(grade):
     assert (result.score, result.review) == (1, [])
 
 
+@pytest.mark.parametrize(
+    ("call", "status"),
+    [
+        ("note(n)", "passed"),
+        ("event('drawn')", "passed"),
+        ("assume(n % 2)", "passed"),
+        ("assume(False)", "error"),
+        ("note(n); assert n < 5", "failed"),
+        ("assume(n % 2); assert n < 5", "failed"),
+    ],
+)
+def test_hypothesis_calls_act_in_a_helper_as_in_the_check_itself(grade, call, status):
+    result = grade(f"""
+        from hypothesis import event, note
+        def helper(n): {call}
+
+        @check
+        @given(n=st.integers(0, 99))
+        def test_in_helper(lab, n): helper(n)
+
+        @check
+        @given(n=st.integers(0, 99))
+        def test_itself(lab, n): {call}
+    """)
+    assert [check.status for check in result.checks] == [status, status]
+
+
 def test_explicit_and_interactive_examples_can_fail(grade):
     checks = """
         @check
@@ -313,6 +340,15 @@ def test_a_hidden_check_gives_its_title_and_hint_but_no_input(tmp_path):
     assert (result.score, result.max_score, result.review) == (100, 107, [])
     assert (hidden.title, hidden.hint) == ("Doubles big numbers. [1]", "Big ones too.")
     assert "31337" not in str(result.to_json())
+
+
+def test_a_hidden_check_imports_a_helper_beside_it(tmp_path):
+    lab = toy.write_lab(tmp_path)
+    (lab.solution_folder / "far_cases.py").write_text("FAR = 10**9")
+    check = "@check\ndef test_far(lab): expect(lab.double(FAR), FAR + FAR)\n"
+    (lab.solution_folder / "test_far.py").write_text(f"{HEADER}from far_cases import FAR\n{check}")
+    with open_grader(lab, hidden=True) as grader:
+        assert grader.grade(Answer.from_text("toy.py", toy.SOLUTION)).score == 101
 
 
 class Colour(enum.Enum):

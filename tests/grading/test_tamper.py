@@ -5,7 +5,7 @@ import toy
 
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.basics.course import Manifest
-from pytest_agentlab.processes.grader import open_grader
+from pytest_agentlab.processes.client import open_grader
 
 CASES = """\
 from typing import NamedTuple

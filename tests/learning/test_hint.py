@@ -4,8 +4,9 @@ import pytest
 import toy
 from click.testing import CliRunner
 
+from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.cli import main
-from pytest_agentlab.processes.server import Server
+from pytest_agentlab.processes.client import Grader
 
 
 def section(task):
@@ -44,7 +45,7 @@ def test_without_a_name_it_is_the_next_step_and_an_unchanged_lab_is_not_graded_a
     assert "double 1." in hint()
     lab.answer_path.write_text(toy.answer(is_even="raise NotImplementedError", wait="return 1"))
     assert "wait 1." in hint()
-    monkeypatch.setattr(Server, "grade", None)
+    monkeypatch.setattr(Grader, "grade", None)
     assert "wait 2." in hint()
 
 
@@ -78,3 +79,11 @@ def test_a_damaged_record_starts_the_hints_again(lab, saved):
 def test_where_nothing_can_be_remembered_it_says_so(lab):
     (lab.course / ".agentlab").touch()
     assert "cannot be written, so read the rest in labs/01_toy/README.md" in hint("double")
+
+
+@pytest.mark.parametrize("fence", ["~~~\n# wait\n~~~", "````\n```\n# wait\n````", "    # wait"])
+def test_a_comment_in_a_block_of_code_is_no_heading(lab, fence):
+    handout = section("double").replace("`\n", f"`\n\n{fence}\n\n", 1)
+    (lab.folder / "README.md").write_text(f"{fence}\n\n# Toy\n{handout}")
+    assert "double 1." in hint("double")
+    assert Lab(lab.folder).title == "Toy"

@@ -10,7 +10,7 @@ import toy
 from pytest_agentlab import notebook
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.processes.server import Server
+from pytest_agentlab.processes.client import open_grader
 
 PICTURES = """
 from pytest_agentlab.reports.pictures import picture
@@ -49,7 +49,7 @@ def lab(tmp_path_factory):
     lab = toy.write_lab(tmp_path_factory.mktemp("course").resolve())
     (lab.folder / "pictures.py").write_text(PICTURES)
     yield lab
-    notebook._server(lab).close()
+    notebook._grader(lab).close()
 
 
 @pytest.fixture
@@ -121,17 +121,13 @@ def test_a_wrong_answer_is_drawn_even_beside_an_endless_cell(shell):
 
 def test_the_grader_follows_changed_checks_and_survives_its_own_end(tmp_path):
     lab, answer = toy.write_lab(tmp_path), Answer.from_text("toy.py", toy.SOLUTION)
-    server = Server(lab)
-    try:
+    with open_grader(lab) as grader:
         lab.check_files[0].write_text("import no_such_module")
         with pytest.raises(InputError, match="no_such_module"):
-            server.grade(answer)
+            grader.grade(answer)
         lab.check_files[0].write_text("print('noise')\n" + toy.CHECKS)
-        assert server.grade(answer, ["wait"]).score == 30
+        assert grader.grade(answer, ["wait"]).score == 30
         lab.check_files[0].write_text(toy.CHECKS.replace("points=30", "points=31"))
-        assert server.grade(answer, ["wait"]).score == 31
-        server._process.kill()
-        server._process.wait()
-        assert server.grade(answer, ["wait"]).score == 31
-    finally:
-        server.close()
+        assert grader.grade(answer, ["wait"]).score == 31
+        grader._child.end()
+        assert grader.grade(answer, ["wait"]).score == 31

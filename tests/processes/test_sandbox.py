@@ -17,10 +17,12 @@ from toy import SOLUTION, answer, write_lab
 
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.classroom import isolation
-from pytest_agentlab.classroom.bundle import Bundle
-from pytest_agentlab.classroom.isolation import Isolation, best_isolation
-from pytest_agentlab.classroom.sandbox import PROCESSES, Sandbox, grade_submission
+from pytest_agentlab.basics.files import PACKAGE
+from pytest_agentlab.classroom.local import Local, grade_submission
+from pytest_agentlab.processes import isolation
+from pytest_agentlab.processes.bundle import Bundle
+from pytest_agentlab.processes.isolation import Isolation, best_isolation
+from pytest_agentlab.processes.sandbox import PROCESSES
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the limits are Linux's")
 HIDDEN = """\
@@ -38,8 +40,8 @@ KINDS = {
 }
 in_bubblewrap = pytest.mark.parametrize("sandbox", list(KINDS)[:2], indirect=True, scope="module")
 anywhere = pytest.mark.parametrize("sandbox", KINDS, indirect=True, scope="module")
-# From an answer, up through its keeper.
-SUPERVISOR = "import os, psutil, signal\nsupervisor = psutil.Process(os.getppid()).parent()\n"
+SERVER = "import os, psutil, signal\nserver = psutil.Process(os.getppid())\n"
+KILL = "import ctypes, os, subprocess\nkill = ctypes.CDLL(None).kill\n"  # unlike os.kill, unnoticed
 
 
 @pytest.fixture(scope="module")
@@ -57,12 +59,16 @@ def sandbox(request, lab):
         pytest.skip("only root can change its user")
     if failure := isolation._failure(kind):
         pytest.skip(failure)
-    with closing(Sandbox(Bundle.of(lab), [lab.course], kind)) as sandbox:
+    with closing(Local(Bundle.of(lab), 1, [lab.course], kind)) as sandbox:
         yield sandbox
 
 
 def grade(sandbox, source):
-    return sandbox.grade(Answer.from_text("toy.py", source))
+    return sandbox.submit(Answer.from_text("toy.py", source)).result()
+
+
+def grader_of(sandbox):
+    return sandbox._pool._graders[0]
 
 
 def value_of(sandbox, body):
@@ -90,12 +96,12 @@ def test_hidden_checks_count_and_no_file_gives_them_or_the_solution_away(sandbox
 @anywhere
 def test_the_environment_is_scrubbed(sandbox, monkeypatch):
     monkeypatch.setenv("COURSE_DATABASE", "private")
-    sandbox.close()
+    grader_of(sandbox).close()
     assert value_of(sandbox, "return os.environ.get('COURSE_DATABASE')") is None
 
 
 @anywhere
-def test_a_detached_process_is_gone_even_if_its_keeper_was_killed(sandbox):
+def test_a_detached_process_is_gone_even_if_its_parents_were_attacked(sandbox):
     mark = f"600.{uuid.uuid4().int}"
     start = f"import os, subprocess\nsubprocess.Popen(['sleep', '{mark}'], start_new_session=True)"
     kill = "os.kill(os.getppid(), 9), subprocess.run(['sleep', '1'])"
@@ -106,11 +112,21 @@ def test_a_detached_process_is_gone_even_if_its_keeper_was_killed(sandbox):
 
 @pytest.mark.slow
 @anywhere
-@pytest.mark.parametrize("action", ["kill", "suspend"])
-def test_an_answer_that_stops_its_supervisor_harms_only_itself(sandbox, action):
-    lost = grade(sandbox, answer(f"{SUPERVISOR}supervisor.{action}()\n"))
+def test_an_answer_that_kills_the_grader_harms_only_itself(sandbox):
+    mark = f"600.{uuid.uuid4().int}"
+    start = f"subprocess.Popen(['sleep', '{mark}'], start_new_session=True)"
+    lost = grade(sandbox, answer(f"{KILL}{start}\nkill(os.getppid(), 9), sum(range(10**10))\n"))
     assert (lost.status, lost.score) == ("not_graded", None)
     assert "lost twice" in lost.refusal
+    assert not [p for p in psutil.process_iter(["cmdline"]) if mark in (p.info["cmdline"] or ())]
+    assert grade(sandbox, SOLUTION).score == 107
+
+
+@pytest.mark.slow
+@anywhere
+def test_an_answer_that_suspends_the_grader_changes_no_grade(sandbox, monkeypatch):
+    monkeypatch.setattr("pytest_agentlab.processes.client._TIDY", 1)
+    assert grade(sandbox, answer(f"{KILL}kill(os.getppid(), 19)\n")).score == 107
     assert grade(sandbox, SOLUTION).score == 107
 
 
@@ -120,15 +136,13 @@ def test_an_answer_that_stops_its_supervisor_harms_only_itself(sandbox, action):
 def test_a_server_that_dies_or_hangs_is_replaced_at_no_cost_to_the_student(
     sandbox, action, monkeypatch
 ):
-    monkeypatch.setattr("pytest_agentlab.classroom.sandbox._TIDY", 1)
-    sandbox.grade(None)
-    sandbox._patience = 1
-    server = psutil.Process(sandbox._server.pid)
-    for process in [server, *server.children(recursive=True)][sandbox._isolation.bubblewrap :]:
+    sandbox.submit(None).result()
+    monkeypatch.setattr("pytest_agentlab.processes.client._FORK", 1)
+    monkeypatch.setattr("pytest_agentlab.processes.children._KEEPER_SECONDS", 1)
+    for process in psutil.Process(grader_of(sandbox)._child._pid).children(recursive=True):
         with suppress(psutil.NoSuchProcess):
             getattr(process, action)()
     found = grade(sandbox, SOLUTION)
-    sandbox.close()
     assert (found.status, found.score) == ("graded", 107)
 
 
@@ -160,7 +174,7 @@ def test_there_is_loopback_but_not_the_machines(sandbox):
 def test_the_course_is_out_of_sight_and_the_rest_is_read_only(sandbox, lab):
     paths = [str(lab.course), str(lab.answer_path), __file__]
     assert value_of(sandbox, f"return list(map(os.path.exists, {paths}))") == [False] * 3
-    folders = ["/", "/dev", "/usr", "/agentlab/labs/01_toy", sys.prefix, str(isolation.PACKAGE)]
+    folders = ["/", "/dev", "/usr", "/agentlab/labs/01_toy", sys.prefix, str(PACKAGE)]
     assert value_of(sandbox, f"return [f for f in {folders} if os.access(f, os.W_OK)]") == []
 
 
@@ -168,9 +182,9 @@ def test_the_course_is_out_of_sight_and_the_rest_is_read_only(sandbox, lab):
 def test_files_are_swept_up_without_a_new_server(sandbox):
     paths = ["/tmp/left", "/dev/shm/left"]
     assert value_of(sandbox, f"return [open(path, 'w').write('x') for path in {paths}]") == [1, 1]
-    server = sandbox._server
+    server = grader_of(sandbox)._child
     assert value_of(sandbox, f"return list(map(os.path.exists, {paths}))") == [False, False]
-    assert sandbox._server is server is not None
+    assert grader_of(sandbox)._child is server is not None
 
 
 @pytest.mark.slow
@@ -180,7 +194,7 @@ def test_files_are_swept_up_without_a_new_server(sandbox):
     [
         ("ctypes.CDLL(None).shmget(7, 64, 0o1666)", "ctypes.CDLL(None).shmget(7, 64, 0) >= 0"),
         ("os.makedirs('/tmp/a/b'), os.chmod('/tmp/a', 0)", "os.path.exists('/tmp/a')"),
-        ("resource.prlimit(1, 7, (99, 99))", "resource.getrlimit(7) == (99, 99)"),
+        ("resource.prlimit(os.getppid(), 7, (99, 99))", "resource.getrlimit(7) == (99, 99)"),
     ],
     ids=["shared memory", "locked folder", "limit"],
 )
@@ -190,24 +204,24 @@ def test_what_cannot_be_swept_up_does_not_reach_the_next_answer(sandbox, leave, 
 
 
 @in_bubblewrap
-def test_the_server_and_the_supervisor_are_closed_to_an_answer(sandbox):
-    look = f"""{SUPERVISOR}
+def test_the_keeper_and_the_server_are_closed_to_an_answer(sandbox):
+    look = f"""{SERVER}
 def opens(path):
     try:
         return bool(open(path, "rb"))
     except PermissionError:
         return False
-pipes = [os.readlink(fd.path) for fd in os.scandir("/proc/self/fd")]
-memory = [opens(f"/proc/{{pid}}/mem") for pid in (1, supervisor.pid, os.getpid())]
-return memory, [name for name in pipes if name.startswith("pipe")]
+held = [os.readlink(fd.path).partition(":")[0] for fd in os.scandir("/proc/self/fd")]
+memory = [opens(f"/proc/{{pid}}/mem") for pid in (1, server.pid, os.getpid())]
+return memory, [kind for kind in held if kind in ("pipe", "socket")]
 """
-    assert value_of(sandbox, look) == ([False, False, True], [])
+    assert value_of(sandbox, look) == ([False, False, True], ["socket"])  # its own, alone
 
 
 @pytest.mark.slow
 @in_bubblewrap
 def test_processes_are_limited(sandbox):
-    if "as root" in str(sandbox._isolation):
+    if "as root" in str(sandbox._sandbox.isolation):
         pytest.skip("root has no such limit, as the run says")
     count = """
         import resource

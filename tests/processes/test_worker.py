@@ -12,10 +12,10 @@ import pytest
 import toy
 
 from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.answers.functions import task_parts
 from pytest_agentlab.basics.course import Manifest
 from pytest_agentlab.grading.loader import load
-from pytest_agentlab.processes.grader import open_grader
-from pytest_agentlab.processes.process import can_fork
+from pytest_agentlab.processes.client import open_grader
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
@@ -63,8 +63,13 @@ def when_negative(line):
 
 
 @pytest.fixture(scope="module")
-def grader(tmp_path_factory):
-    with open_grader(toy.write_lab(tmp_path_factory.mktemp("course"))) as opened:
+def lab(tmp_path_factory):
+    return toy.write_lab(tmp_path_factory.mktemp("course"))
+
+
+@pytest.fixture(scope="module")
+def grader(lab):
+    with open_grader(lab) as opened:
         yield opened
 
 
@@ -74,10 +79,13 @@ def grade(grader):
 
 
 @pytest.fixture(params=["fork", "spawn"])
-def either_worker(request, monkeypatch):
+def either_worker(request, monkeypatch, grader):
+    if request.param == "fork" and sys.platform != "linux":
+        pytest.skip("only Linux forks")
     monkeypatch.setenv("AGENTLAB_WORKER", request.param)
-    if request.param == "fork" and not can_fork():
-        pytest.skip("this process has threads, or is not on Linux")
+    grader.close()  # its next process takes the setting
+    yield
+    grader.close()
 
 
 def lost(result):
@@ -120,11 +128,12 @@ def test_output_and_memory_have_limits(grader, grade, kind, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", ["spins", "os._exit", "segfaults", "input", "returns a float"])
-def test_a_spawned_worker_gives_the_same_result(grade, kind, monkeypatch):
+def test_a_spawned_worker_gives_the_same_result(lab, grade, kind, monkeypatch):
     source = when_negative(OWN_CHECK[kind][0])
     forked = grade(source)
     monkeypatch.setenv("AGENTLAB_WORKER", "spawn")
-    assert grade(source) == forked
+    with open_grader(lab) as spawning:
+        assert spawning.grade(Answer.from_text("toy.py", source)) == forked
 
 
 @pytest.mark.slow
@@ -224,8 +233,8 @@ def test_a_slow_import_inside_a_function_is_off_the_budget(grade, tmp_path):
     assert grade(toy.answer(double=body)).score == 100
 
 
-def test_notes_on_calls_stop_before_they_slow_a_deep_recursion(grader):
-    loaded = load(Answer.from_text("toy.py", toy.SOLUTION), grader.suite)
+def test_notes_on_calls_stop_before_they_slow_a_deep_recursion():
+    loaded = load(Answer.from_text("toy.py", toy.SOLUTION), task_parts(toy.STUB, ["double"]))
     loaded.probe.reset("double")
     assert [loaded.module.double(3) for _ in range(30_000)][-1] == 6
     assert (loaded.probe.left, loaded.probe.call) == (0, "")
@@ -374,8 +383,8 @@ def test_a_patch_made_during_a_check_fails_that_check(grade):
         "import solutions.anything",
     ],
 )
-def test_reading_the_solutions_earns_nothing_and_is_flagged(grader, grade, theft):
-    result = grade(toy.STUB + theft.format(path=str(grader.suite.lab.solution_path)))
+def test_reading_the_solutions_earns_nothing_and_is_flagged(lab, grade, theft):
+    result = grade(toy.STUB + theft.format(path=str(lab.solution_path)))
     assert (result.score, result.review) == (0, ["The answer tried to read solutions/."])
 
 
@@ -389,8 +398,9 @@ def test_writing_to_the_graders_connection_is_flagged(grade):
     assert (result.score, bool(result.review)) == (90, True)
 
 
-def test_an_answer_sees_no_keys_and_works_in_a_scratch_folder(grade, monkeypatch):
+def test_an_answer_sees_no_keys_and_works_in_a_scratch_folder(grader, grade, monkeypatch):
     monkeypatch.setenv("SOME_API_KEY", "dummy")
+    grader.close()
     extra = f"""
         import os
         assert "SOME_API_KEY" not in os.environ
@@ -422,6 +432,10 @@ def test_rewrapping_or_closing_stdout_costs_nothing(grade):
         ("utf-16-be", "重试"),
         ("gbk", "余额不足"),
         ("cp1252", "déjà vu – “été”"),
+        ("cp1252", "Größe"),
+        ("cp1252", "Conceição"),
+        ("big5", "餘額不足"),
+        ("shift_jis", "残高が不足しています"),
     ],
 )
 def test_a_file_as_people_save_it_scores_like_the_clean_one(grader, encoding, word):

@@ -7,7 +7,7 @@ import pytest
 from school import write
 
 from pytest_agentlab.basics.results import CheckResult, LabResult, TaskResult
-from pytest_agentlab.reports.grades import Grade, GradedClass, Row
+from pytest_agentlab.reports.grades import Grade, GradedClass, StudentRow
 from pytest_agentlab.reports.html import class_page, feedback_page
 
 MARKUP = "<script>document.title='run'</script><img src=x>\x1b[2J"
@@ -31,7 +31,7 @@ def pages():
     graded, files = GradedClass(blank, 0), {}
     for name, grade in students.items():
         folder = "markup" if name == MARKUP else name
-        row = Row(
+        row = StudentRow(
             name, grade.score, 100, grade.status, reason="".join(grade.reasons), folder=folder
         )
         graded.add(row, grade)
@@ -52,12 +52,12 @@ def test_the_reason_for_a_review_is_for_the_instructor_alone():
 
 def test_one_cause_is_explained_once():
     same = [replace(FAILED, id=str(n), message="One cause.") for n in range(3)]
-    page = feedback_page(Row("student01", 0, 180, "graded"), Grade(result(*same), ""))
+    page = feedback_page(StudentRow("student01", 0, 180, "graded"), Grade(result(*same), ""))
     assert (page.count("One cause."), page.count("Doubles")) == (1, 3)
 
 
 def test_a_class_with_no_scores_still_has_a_page():
-    graded = GradedClass(result(PASSED), 0, [Row("student01", None, 40, "not_graded")])
+    graded = GradedClass(result(PASSED), 0, [StudentRow("student01", None, 40, "not_graded")])
     assert "Who needs a look" in class_page(graded)
 
 

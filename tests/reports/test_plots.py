@@ -8,7 +8,13 @@ from notebook_kit import LABS, solution_of
 
 from pytest_agentlab import Clock, Overloaded, Script
 from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.processes import client
 from pytest_agentlab.reports import pictures, plots
+
+
+def picture(lab, name, source):
+    with client.open_grader(lab) as grader:
+        return grader.picture(name, Answer.from_text("a", source))
 
 
 def drawn(chart):
@@ -48,20 +54,26 @@ def test_what_no_axis_can_show_is_refused(value):
 
 
 @pytest.mark.parametrize(
-    ("body", "said"), [("while True: pass", "too much time"), ("os._exit(1)", "ended its process")]
+    ("body", "said"), [("while True: pass", "timed out"), ("os._exit(1)", "ended its process")]
 )
 def test_a_picture_that_never_ends_or_dies_says_so(tmp_path, monkeypatch, body, said):
     lab = toy.write_lab(tmp_path)
     (lab.folder / "pictures.py").write_text("def one(lab, clock):\n    lab.double(1)")
-    monkeypatch.setattr(pictures, "SECONDS", 1.0 if "time" in said else 30)
+    monkeypatch.setattr(client, "PICTURE", 0.3 if "time" in said else 30)
     with pytest.raises(pictures.NoPicture, match=said):
-        pictures.run_picture(
-            lab, "one", Answer.from_text("a", toy.answer("import os", double=body))
-        )
+        picture(lab, "one", toy.answer("import os", double=body))
+
+
+def test_a_picture_runs_the_answer_without_the_users_keys(tmp_path, monkeypatch):
+    monkeypatch.setenv("SOME_API_KEY", "dummy")
+    lab = toy.write_lab(tmp_path)
+    (lab.folder / "pictures.py").write_text("def one(lab, clock):\n    lab.double(1)")
+    with pytest.raises(pictures.NoPicture, match="KeyError: 'SOME_API_KEY'"):
+        picture(lab, "one", toy.answer("import os", double="os.environ['SOME_API_KEY']"))
 
 
 def test_jitter_gets_the_herd_served_sooner():
     lab = LABS[0]
-    chart = pictures.run_picture(lab, "herd", Answer.from_text("a", solution_of(lab)))
+    chart = picture(lab, "herd", solution_of(lab))
     together, spread = chart.series.values()
     assert max(spread) < max(together) / 2

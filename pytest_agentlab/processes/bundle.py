@@ -9,9 +9,10 @@ from pathlib import Path
 
 from pytest_agentlab.basics.course import HANDOUT, Lab, find_labs
 from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.files import PACKAGE
+from pytest_agentlab.basics.versions import versions
 
 _SETTINGS = ("conftest.py", "pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
-PACKAGE = Path(__file__).parents[1]
 
 
 @dataclass(frozen=True)
@@ -51,10 +52,11 @@ class Bundle:
 
 @cache
 def grader_digest() -> str:
-    """Tells one version of the grading code from another, released or not."""
+    """Tells one version of the grading code and its libraries from another, released or not."""
     layers = ("processes", "grading", "answers", "promises", "sim", "internals", "basics")
     paths = [path for layer in layers for path in (PACKAGE / layer).rglob("*.py")]
-    return _digest({path.relative_to(PACKAGE).as_posix(): path.read_bytes() for path in paths}, "")
+    files = {path.relative_to(PACKAGE).as_posix(): path.read_bytes() for path in paths}
+    return _digest(files, str(versions()))
 
 
 def _files(folder: Path, without: set[Path]) -> Iterator[Path]:

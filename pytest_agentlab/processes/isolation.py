@@ -1,5 +1,6 @@
 """The isolation that this machine offers, and the command that starts Python inside it."""
 
+import importlib.util
 import os
 import shutil
 import site
@@ -8,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -16,7 +17,10 @@ from pathlib import Path
 import psutil
 
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.classroom.bundle import PACKAGE
+from pytest_agentlab.basics.files import PACKAGE
+from pytest_agentlab.processes.channel import Channel
+from pytest_agentlab.processes.children import Child
+from pytest_agentlab.processes.confinement import confine
 
 COURSE = "/agentlab"  # where the lab's files are, inside bubblewrap
 DISK = 256 << 20
@@ -29,15 +33,6 @@ _ETC = (
 _PREFIX = ("bin", "lib", "lib64", "libexec", "pyvenv.cfg", "share/git-core", "share/zoneinfo")
 _KEPT = ("LD_LIBRARY_PATH", "SYSTEMROOT", "PATHEXT", "COMSPEC")
 _USERS = range(60600, 61100)  # which neither Debian nor systemd hands out
-_PROBE = """\
-import importlib.util, os, sys
-if user := int(sys.argv[2]):
-    os.setgroups([]), os.setgid(user), os.setuid(user)
-sys.path.append(sys.argv[1])
-for name in ("statistics", "pytest", "hypothesis", "pytest_agentlab"):
-    spec = importlib.util.find_spec(name) or sys.exit(f"the module {name} is out of reach")
-    open(spec.origin).close()
-"""
 
 
 @dataclass(frozen=True)
@@ -47,8 +42,9 @@ class Isolation:
     lack: str = ""  # why there is no bubblewrap
 
     def __str__(self) -> str:
-        as_root = _is_root() and not self.own_user
-        unlimited = " Answers run as root, so their processes are not limited." * as_root
+        unlimited = ""
+        if _is_root() and not self.own_user:
+            unlimited = " Answers run as root, so their processes are not limited."
         if self.bubblewrap:
             hidden = "the solutions, the results or others' work"
             return f"bubblewrap. Answers have no network, and cannot see {hidden}.{unlimited}"
@@ -90,7 +86,7 @@ class Isolation:
         for user in (user for user in _USERS if user not in taken):
             with socket.socket(socket.AF_UNIX) as lock:
                 try:
-                    lock.bind(f"\0agentlab-user-{user}")  # a name that goes when we do
+                    lock.bind(f"\0agentlab-user-{user}")  # the system frees this name when we end
                 except OSError:
                     continue
                 yield user
@@ -131,15 +127,27 @@ def _is_root() -> bool:
 def _failure(isolation: Isolation) -> str | None:
     """Why Python cannot run in `isolation` and read its own files, if it cannot."""
     with tempfile.TemporaryDirectory() as empty, isolation.user() as user:
-        command = [*isolation.command(Path(empty)), "-c", _PROBE, str(PACKAGE.parent), str(user)]
         try:
-            done = subprocess.run(
-                command, env=environment(empty), input=b"", capture_output=True, timeout=60
-            )
-        except (OSError, subprocess.TimeoutExpired) as error:
+            child = Child.spawn(__name__, environment(empty), empty, isolation.command(Path(empty)))
+        except OSError as error:
             return type(error).__name__
-    last_line = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-    return last_line[:200] if done.returncode else None
+        with closing(child.link) as link:
+            works = None
+            with suppress(OSError, EOFError):
+                link.channel.send({"user": user})
+                works = link.channel.receive(60)
+            child.end()
+            return None if works else link.last_words()[:200] or "it does not answer"
+
+
+def main(channel: Channel) -> None:
+    """The other side of `_failure`."""
+    confine((channel.receive() or {})["user"], {})
+    for name in ("statistics", "pytest", "hypothesis", "pytest_agentlab"):
+        if not (spec := importlib.util.find_spec(name)):
+            raise ImportError(f"the module {name} is out of reach")
+        Path(spec.origin or "").open().close()
+    channel.send({"works": True})
 
 
 def _if_known(option: str, *values: str) -> list[str]:

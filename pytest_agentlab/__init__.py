@@ -7,8 +7,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pytest_agentlab.grading.expect import described, expect, require
+    from pytest_agentlab.grading.expect import Plain, described, expect, fail, require, same, show
     from pytest_agentlab.promises.gauntlet import gauntlet
+    from pytest_agentlab.promises.schedules import (
+        Outage,
+        Schedule,
+        is_fault,
+        schedules,
+        single_faults,
+    )
+    from pytest_agentlab.promises.world import Run, play
+    from pytest_agentlab.sim.api_error import APIError
     from pytest_agentlab.sim.clock import Clock
     from pytest_agentlab.sim.faults import (
         BadGateway,
@@ -29,12 +38,26 @@ if TYPE_CHECKING:
         Unavailable,
     )
     from pytest_agentlab.sim.model_server import ModelServer
-    from pytest_agentlab.sim.replies import MaxTokens, Reply, StreamEndsEarly, ToolCall
-    from pytest_agentlab.sim.script import Effect, Script
+    from pytest_agentlab.sim.replies import MaxTokens, Reply, StreamEndsEarly, ToolCall, as_reply
+    from pytest_agentlab.sim.script import Effect, Script, hang
     from pytest_agentlab.sim.stop import Stop
     from pytest_agentlab.sim.timeline import Timeline
 
 __all__ = [
+    "APIError",
+    "Plain",
+    "fail",
+    "same",
+    "show",
+    "as_reply",
+    "hang",
+    "Outage",
+    "Schedule",
+    "is_fault",
+    "schedules",
+    "single_faults",
+    "Run",
+    "play",
     "BadGateway",
     "Clock",
     "ConnectionReset",
@@ -66,22 +89,27 @@ __all__ = [
     "gauntlet",
     "require",
 ]
-# Where the names live, the lightest module first.
+# The modules that define these names. They are tried in order, so the slowest to load come last.
 _HOMES = (
-    "sim.faults",
-    "sim.replies",
-    "sim.stop",
-    "sim.timeline",
-    "grading.expect",
-    "sim.script",
-    "sim.clock",
-    "promises.gauntlet",
-    "sim.model_server",
+    "pytest_agentlab.grading.expect",
+    "pytest_agentlab.sim.api_error",
+    "pytest_agentlab.sim.faults",
+    "pytest_agentlab.sim.replies",
+    "pytest_agentlab.sim.stop",
+    "pytest_agentlab.sim.timeline",
+    "pytest_agentlab.sim.clock",
+    "pytest_agentlab.sim.script",
+    "pytest_agentlab.promises.schedules",
+    "pytest_agentlab.promises.world",
+    "pytest_agentlab.promises.gauntlet",
+    "pytest_agentlab.sim.model_server",
 )
 
 
 def __getattr__(name: str) -> Any:
-    for home in _HOMES if name in __all__ else ():
-        if found := getattr(import_module(f"{__name__}.{home}"), name, None):
-            return found
+    if name in __all__:
+        for home in _HOMES:
+            module = import_module(home)
+            if hasattr(module, name):
+                return getattr(module, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

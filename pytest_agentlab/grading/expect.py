@@ -4,7 +4,7 @@ import dataclasses
 import enum
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NoReturn
 
 from pytest_agentlab.basics.text import cut
 
@@ -26,6 +26,12 @@ class Mismatch(AssertionError):
     def __str__(self) -> str:
         rows = {"Input": self.input, "Expected": self.expected, "Got": self.got}
         return "\n".join([self.reason, *(f"{k}: {v}" for k, v in rows.items() if v)])
+
+
+class Plain(str):
+    """Text that a failure shows without quotes: `got=Plain("no file")`."""
+
+    __repr__ = str.__str__
 
 
 def expect(
@@ -55,7 +61,24 @@ def require(
     """Fail with `reason` unless `holds`. `expected` is in words, and `got` is the value itself."""
     __tracebackhide__ = True
     if not holds:
-        raise Mismatch(reason, input, expected, "" if got is _UNSET else show(got), hint)
+        fail(reason, input=input, expected=expected, got=got, hint=hint)
+
+
+def fail(
+    reason: str,
+    *,
+    input: str = "",
+    expected: str = "",
+    got: object = _UNSET,
+    hint: str = "",
+    raised: BaseException | None = None,
+    show_return: bool = True,
+) -> NoReturn:
+    """Fail the check, and show the answer's line that `raised` came from, or else its `return`."""
+    __tracebackhide__ = True
+    failure = Mismatch(reason, input, expected, "" if got is _UNSET else show(got), hint)
+    failure.blames_return = show_return
+    raise failure.with_traceback(None if raised is None else raised.__traceback__)
 
 
 @contextmanager
@@ -69,6 +92,7 @@ def described(input: object) -> Iterator[None]:
 
 
 def same(got: Any, expected: Any) -> bool:
+    """Whether both are the same plain data, in type as well as value."""
     if type(got) is not type(expected):
         return False
     if isinstance(expected, list | tuple):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from hypothesis import strategies as st
 
-from pytest_agentlab import Clock, require
+from pytest_agentlab import Clock, fail, require
 from retry_checks.effects import require_unchanged
 from retry_checks.sessions import SUCCESS, History, after, failed, failure, session_state
 
@@ -47,7 +47,7 @@ def _explain(session, case, delay):
         if min(more) < 1.05 * base and max(more) > 0.95 * base:
             hint = "Your base may be right. Is the jitter a factor, and from 0.8 to 1.2?"
     expected = f"from {0.8 * base:g} to {1.2 * base:g}"
-    require(False, reason, input=str(case.history), expected=expected, got=delay, hint=hint)
+    fail(reason, input=str(case.history), expected=expected, got=delay, hint=hint)
 
 
 def sample(sessions, case, draws):
@@ -172,7 +172,7 @@ def judge_spread(case, sessions, who, reach):
         reason = f"{who} got {draws:,} delays, all from {least:.3g} to {most:.3g} s."
         hint = "The factor runs all the way from 0.8 to 1.2."
     expected = f"delays all over the range from {0.8 * case.base:g} to {1.2 * case.base:g}"
-    require(False, reason, input=str(case.history), expected=expected, hint=case.hint or hint)
+    fail(reason, input=str(case.history), expected=expected, hint=case.hint or hint)
 
 
 def judge_one_session(lab, case, reach):

@@ -6,7 +6,7 @@ import random
 import sys
 import warnings
 
-from pytest_agentlab import require
+from pytest_agentlab import Plain, fail, require
 
 
 def scramble(length):
@@ -56,8 +56,7 @@ def no_secret_printed(capfd, given):
 
 def require_no_wait(clock, given):
     if clock.sleeps:
-        require(
-            False,
+        fail(
             f"The function slept for {sum(clock.sleeps):g} s.",
             input=str(given),
             expected="an answer at once",
@@ -86,17 +85,10 @@ def _attributes(thing):
 def require_unchanged(before, after, given):
     if before != after:
         name = next(name for name in before | after if before.get(name) != after.get(name))
-        require(
-            False,
+        fail(
             f"The call changed {name}.",
             input=str(given),
             expected=f"{name} still {before.get(name, 'absent')}",
-            got=_Text(after.get(name, "absent")),
+            got=Plain(after.get(name, "absent")),
             hint="Asking a question must not change its answer. Work with local variables.",
         )
-
-
-class _Text(str):
-    """Text that is shown without quotes."""
-
-    __repr__ = str.__str__

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from hypothesis import strategies as st
 
+from pytest_agentlab import APIError
 from retry_checks import real_errors
 from retry_checks.effects import KEY
-from retry_checks.exceptions import APIError, Case, WrappedError, error, named, plain, rule
+from retry_checks.exceptions import Case, WrappedError, error, named, plain, rule
 
 EXAMPLES = [
     *rule(

@@ -3,11 +3,7 @@
 import functools
 from typing import NamedTuple
 
-from pytest_agentlab import expect
-
-
-class APIError(Exception):
-    """An error whose class says nothing. The SDKs' errors carry attributes like these."""
+from pytest_agentlab import APIError, expect
 
 
 class WrappedError(Exception):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from hypothesis import strategies as st
 
-from pytest_agentlab import expect, require
+from pytest_agentlab import expect, fail, require
 from retry_checks.retries import earlier_attempts
 from retry_checks.sessions import HOPELESS, RETRYABLE, SUCCESS, History, after, failed
 
@@ -38,7 +38,7 @@ def _judge_one(lab, case):
     if not isinstance(got, lab.RecoveryDecision):
         reason = "The result must be a RecoveryDecision."
         wanted = f"RecoveryDecision(RecoveryAction.{case.expected}, ...)"
-        require(False, reason, input=str(case), expected=wanted, got=got, hint="Return one.")
+        fail(reason, input=str(case), expected=wanted, got=got, hint="Return one.")
     action = lab.RecoveryAction[case.expected]
     if got.action is not action:
         expect(got.action, action, case.rule, input=str(case), hint=case.hint)
@@ -49,7 +49,7 @@ def _judge_one(lab, case):
         expect(got.target, target, reason, input=str(case), hint=hint)
     if not (isinstance(got.reason, str) and got.reason.strip()):
         reason, hint = "The decision gives no reason.", "Say why, for whoever reads the log."
-        require(False, reason, input=str(case), expected="some text", got=got.reason, hint=hint)
+        fail(reason, input=str(case), expected="some text", got=got.reason, hint=hint)
 
 
 PARTIAL = {"has_partial_commits": True}

@@ -4,7 +4,7 @@ from contextlib import nullcontext
 from itertools import groupby
 from typing import NamedTuple
 
-from pytest_agentlab import described, expect, require
+from pytest_agentlab import described, expect, fail, require
 from recovery_checks.files import save
 from recovery_checks.projects import SUBTASK, make_plan, record
 
@@ -126,7 +126,7 @@ def judge_git_failure(lab, bench):
         require(bench.read("plan.json", given) == plan, reason, input=given, hint=hint)
     else:
         reason = "Rule 2: git failed, and the caller was not told."
-        require(False, reason, input=given, expected="an exception", got=got, hint=hint)
+        fail(reason, input=given, expected="an exception", got=got, hint=hint)
 
 
 AGAIN = "Rule 3: with fewer than 5 failed attempts, the subtask is tried again."

@@ -5,6 +5,8 @@ import os
 import tempfile
 from pathlib import Path
 
+from pytest_agentlab import Plain
+
 MISSING, BROKEN = object(), object()
 
 
@@ -30,13 +32,7 @@ def parse(raw):
         return BROKEN
 
 
-class Words(str):
-    """Text that a message shows without quotes."""
-
-    __repr__ = str.__str__
-
-
 def shown(raw):
     if not raw:
-        return Words("no file" if raw is None else "an empty file")
+        return Plain("no file" if raw is None else "an empty file")
     return raw.decode("utf-8", "replace")

@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from pytest_agentlab import described, expect, require
+from pytest_agentlab import described, expect, fail, require
 from recovery_checks.files import content, new_folder, parse, save, shown
 
 SECRET = "Zq7Wm2Xb9Nd4Hc8" * 2
@@ -78,7 +78,7 @@ def play(lab, clock, tmp_path, case, others=()):
         await asyncio.wait([task], timeout=case.ends[1] + 65)
         if not task.done():
             reason = f"{case.rule} Yours was still waiting at {clock.elapsed:g} s."
-            require(False, reason, input=str(case), expected=wanted(case), hint=case.hint)
+            fail(reason, input=str(case), expected=wanted(case), hint=case.hint)
         with described(case):
             task.result()
 
@@ -102,7 +102,7 @@ def judge_ending(case, run):
     if not earliest - 0.001 <= run.ended <= latest + 0.001:
         reason = f"{case.rule} Yours ended at {run.ended:g} s."
         words = {"input": str(case), "expected": wanted(case), "hint": case.hint}
-        require(False, reason, got=run.result, **words)
+        fail(reason, got=run.result, **words)
     expect(run.result, case.expected, case.rule, input=str(case), hint=case.hint)
 
 

@@ -4,9 +4,9 @@ import json
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from pytest_agentlab import expect, require
+from pytest_agentlab import Plain, expect, require
 from pytest_agentlab.sim.crash import Crashes
-from recovery_checks.files import BROKEN, MISSING, Words, content, new_folder, parse, shown
+from recovery_checks.files import BROKEN, MISSING, content, new_folder, parse, shown
 
 SUBTASK = "login"
 STARTED, FINISHED = "2026-01-15T11:00:00+00:00", "2026-01-15T11:30:00+00:00"
@@ -103,7 +103,7 @@ class Bench:
             "Rule 2: some of the failed work is still there.",
             input=given,
             expected="the files of the last good commit",
-            got=Words("changes in " + ", ".join(left)),
+            got=Plain("changes in " + ", ".join(left)),
             hint="`git reset --hard` restores tracked files only. See `git clean`, and its -d.",
         )
 

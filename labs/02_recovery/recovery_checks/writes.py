@@ -4,8 +4,7 @@ import errno
 import json
 import os
 
-from pytest_agentlab import described, expect, require
-from pytest_agentlab.grading.expect import same
+from pytest_agentlab import described, expect, fail, require, same
 from pytest_agentlab.sim.crash import Crashes
 from recovery_checks.files import content, new_folder, parse, shown
 
@@ -98,7 +97,7 @@ def judge_restarts(lab, tmp_path):
             lab.write_json_atomic(path, SHORT)
         except FileExistsError:
             reason = "Rule 5: a file that the crash left behind stops the next call."
-            require(False, reason, input=again, hint=hint)
+            fail(reason, input=again, hint=hint)
         require_written(path, SHORT, again, hint)
 
 
@@ -113,7 +112,7 @@ def judge_bad_data(lab, tmp_path, old):
         pass
     else:
         reason = "Rule 4: JSON has no complex numbers, and the caller was not told."
-        require(False, reason, input=given, expected="json's TypeError", hint="Let the error out.")
+        fail(reason, input=given, expected="json's TypeError", hint="Let the error out.")
     reason = "Rule 4: the failed call changed the file."
     expect(shown(content(path)), shown(before), reason, input=given, hint=RENAME)
     require_tidy(path, given)

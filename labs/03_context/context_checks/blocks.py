@@ -1,6 +1,6 @@
 """Making messages, and reading those that an answer made."""
 
-from pytest_agentlab import require
+from pytest_agentlab import Plain, fail, require
 
 _FIELDS = {
     "text": {"text": str},
@@ -77,29 +77,23 @@ def outline(messages):
     return Plain(" | ".join(lines) or "no messages")
 
 
-class Plain(str):
-    """Text that is shown without quotes."""
-
-    __repr__ = str.__str__
-
-
 def require_well_formed(messages, given):
-    def fail(reason, hint):
+    def reject(reason, hint):
         got = outline(messages)
-        require(False, reason, input=given, expected="well-formed messages", got=got, hint=hint)
+        fail(reason, input=given, expected="well-formed messages", got=got, hint=hint)
 
     waiting = []
     for message in [*messages, user(text("the end"))]:
         if not message["content"] or text("") in message["content"]:
             hint = "When there is nothing to keep, leave the message or the block out."
-            fail("A message or a text block is empty, which the API refuses with a 400.", hint)
+            reject("A message or a text block is empty, which the API refuses with a 400.", hint)
         answered = [block["tool_use_id"] for block in of_type("tool_result", message)]
         for name in waiting:
             if name not in answered or message["role"] != "user":
                 hint = "A call and its result stay or go together, with nothing between them."
-                fail(f"{name} has no result in a user message right after it.", hint)
+                reject(f"{name} has no result in a user message right after it.", hint)
             answered.remove(name)
         for name in answered:
             hint = "A call and its result stay or go together."
-            fail(f"A result for {name} answers no call in the message before it.", hint)
+            reject(f"A result for {name} answers no call in the message before it.", hint)
         waiting = [block["id"] for block in of_type("tool_use", message)]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from context_checks import blocks
 from context_checks.blocks import assistant, call, result, text, user
-from pytest_agentlab import expect, require
+from pytest_agentlab import Plain, expect, fail, require
 
 LIMIT = 80_000
 FULL = 70_000  # the margin that the handout allows, and some more
@@ -130,7 +130,7 @@ def judge_task(case, prompt):
         "Chinese text was sent as \\u escapes, which spend six characters of the budget on each.",
         input=case.about,
         expected=CHINESE[:3],
-        got=blocks.Plain(json.dumps(CHINESE[:3])[1:-1]),
+        got=Plain(json.dumps(CHINESE[:3])[1:-1]),
         hint="Look at the ensure_ascii parameter of json.dumps.",
     )
     require(
@@ -165,8 +165,7 @@ def turns_sent(case, prompt):
         elif number in begun:
             cut = [piece for piece, at in zip(pieces, found, strict=True) if at < 0][0]
             kinds = {"c": "a tool call's arguments", "r": "a tool's result"}
-            require(
-                False,
+            fail(
                 f"Turn {number} was sent in part: the prompt lacks some or all of "
                 f"{kinds.get(cut[4], 'its text')}.",
                 input=case.about,
@@ -182,14 +181,13 @@ def _require_newest(case, numbers, where):
     total = len(case.turns)
     if numbers != list(range(total - len(numbers) + 1, total + 1)):
         gap = total in numbers
-        require(
-            False,
+        fail(
             f"{where} has a gap or a muddle in its turns, which would mislead the model."
             if gap
             else f"{where} lacks the newest turn, which says where the work stands now.",
             input=case.about,
             expected=f"an unbroken run of turns, oldest first, that ends with turn {total}",
-            got=blocks.Plain(f"turns {', '.join(map(str, numbers))}"),
+            got=Plain(f"turns {', '.join(map(str, numbers))}"),
             hint="Go back from the newest turn, and stop at the first one that does not fit.",
         )
 
@@ -203,7 +201,7 @@ def _require_full(case, count, used, where):
         f"{where} holds {count} of the {len(case.turns)} turns, and has room for more.",
         input=case.about,
         expected="as many of the newest turns as fit in 80,000 characters",
-        got=blocks.Plain(f"turns of {_size(kept):,} characters in all"),
+        got=Plain(f"turns of {_size(kept):,} characters in all"),
         hint="Count characters, not turns, bytes or \\u escapes.",
     )
 

@@ -6,7 +6,7 @@ a comment gives the odds; together they are under one in 10^9 runs.
 
 import bisect
 
-from pytest_agentlab import require
+from pytest_agentlab import fail, require
 
 
 def draw(lab, attempt, base):
@@ -14,7 +14,7 @@ def draw(lab, attempt, base):
     delay = lab.backoff_delay(attempt)
     if not ((isinstance(delay, float) or type(delay) is int) and base <= delay <= base + 1):
         reason = f"Attempt {attempt} waits {base} s, plus a jitter from 0 to 1 s."
-        require(False, reason, expected=f"a number from {base} to {base + 1}", got=delay)
+        fail(reason, expected=f"a number from {base} to {base + 1}", got=delay)
     return delay - base
 
 

@@ -3,6 +3,7 @@
 Errors are worded as providers word them, and the table gets the real cause of each right.
 """
 
+import pytest_agentlab
 from context_checks.blocks import call, text
 from pytest_agentlab import (
     ConnectionReset,
@@ -15,8 +16,8 @@ from pytest_agentlab import (
 )
 
 
-class APIError(Exception):
-    """Like the SDKs' errors, this is no ConnectionError or TimeoutError."""
+class APIError(pytest_agentlab.APIError):
+    """In this lab, an error's repr has its status too."""
 
     def __repr__(self):
         status = f" with status_code {self.status_code}" if hasattr(self, "status_code") else ""
@@ -36,9 +37,7 @@ class ProxyError(APIConnectionError):
 
 
 def http(status, message):
-    error = APIError(message)
-    error.status_code = status
-    return error
+    return APIError(message, status_code=status)
 
 
 def cases(path, why, *errors):

@@ -15,11 +15,13 @@ from context_checks.blocks import assistant, call, result, text, user
 from pytest_agentlab import (
     ConnectionReset,
     Overloaded,
+    Plain,
     PromptTooLong,
     RateLimited,
     StreamCut,
     Unauthorized,
     expect,
+    fail,
     require,
 )
 
@@ -180,8 +182,8 @@ def _judge_length(run):
             f"The loop {did} after call {index + 1}, with {_used(run, index)} of {path}'s 3 used."
         )
         hint = "Each path has its own count. A whole reply resets them, and nothing else does."
-    expected, got = f"{wanted} calls of the model", blocks.Plain(f"{made} calls")
-    require(False, reason, input=run.given, expected=expected, got=got, hint=hint)
+    expected, got = f"{wanted} calls of the model", Plain(f"{made} calls")
+    fail(reason, input=run.given, expected=expected, got=got, hint=hint)
 
 
 def _judge_step(run, index):
@@ -234,7 +236,7 @@ def _require_context(run, got, expected, reason):
     if got != expected:
         shown = blocks.outline(got), blocks.outline(expected)
         got, expected = (got, repr(expected)) if shown[0] == shown[1] else shown
-        require(False, reason, input=run.given, expected=expected, got=got)
+        fail(reason, input=run.given, expected=expected, got=got)
 
 
 def judge(lab, clock, *runs, log=False, answer=False):

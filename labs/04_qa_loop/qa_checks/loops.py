@@ -6,7 +6,7 @@ the last review that a right answer makes.
 
 from pathlib import Path
 
-from pytest_agentlab import expect, require
+from pytest_agentlab import Plain, expect, require
 from qa_checks import sessions
 
 WORDS = {
@@ -101,7 +101,7 @@ def _judge_fixes(run, outcome):
             wanted, rule = 0, "Nobody would review a fix made after the last review."
         else:
             wanted, rule = 1, f"Review {n} is a rejection, so one fix must follow it."
-        got = sessions.Plain(f"{fixed.count(n) or 'none'} after it")
+        got = Plain(f"{fixed.count(n) or 'none'} after it")
         expected = f"{'one' if wanted else 'no'} fix after review {n}"
         stopped_early = wanted and n == len(run.told) < len(run.words) and n not in fixed
         holds = fixed.count(n) == wanted or stopped_early
@@ -123,7 +123,7 @@ def _judge_history(run):
             f"At review {n}, the history must hold the earlier rejections and no more.",
             input=run.given,
             expected=f"a history of length {len(earlier)}",
-            got=sessions.Plain(f"a history of length {len(history)}"),
+            got=Plain(f"a history of length {len(history)}"),
             hint="Make one empty list before the loop, and leave it to `detect` to add to it.",
         )
 
@@ -158,7 +158,7 @@ def judge(lab, clock, runs, told=False, history=False):
             RULES[outcome] if made > last else f"No rule ends the loop at review {made}.",
             input=given,
             expected=f"{last} review{'s' * (last > 1)}",
-            got=sessions.Plain(str(made)),
+            got=Plain(str(made)),
             hint="Count errors only in a row." * (made < last),
         )
         reason = "`review` and `fix` must be passed `project` and `create_client` as they are."

@@ -4,8 +4,7 @@ A case is the titles of each review, the last being the present one; the places 
 the issues that recur; and the rule that says so.
 """
 
-from pytest_agentlab import expect, require
-from qa_checks.sessions import Plain
+from pytest_agentlab import Plain, expect, require
 
 A, B, C = "No rollback", "Card number in the log", "Amount is not checked"
 

@@ -7,12 +7,6 @@ from pathlib import Path
 from pytest_agentlab import expect, require
 
 
-class Plain(str):
-    """Text that is shown without quotes."""
-
-    __repr__ = str.__str__
-
-
 def run(clock, started):
     """What an answer's coroutine returns, on a clock that starts at 0."""
 

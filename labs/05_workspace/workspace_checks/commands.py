@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_agentlab import described, expect, require
+from pytest_agentlab import described, expect, fail, require
 from workspace_checks import processes
 
 LINES, BYTES = 2000, 50 * 1024
@@ -117,7 +117,7 @@ class Command:
 def _require_same(got, wanted, reason, given, hint):
     if type(got) is type(wanted) and got != wanted and max(len(got), len(wanted)) > 100:
         outline = repr(_outline(wanted))
-        require(False, reason, input=given, expected=outline, got=_outline(got), hint=hint)
+        fail(reason, input=given, expected=outline, got=_outline(got), hint=hint)
     expect(got, wanted, reason, input=given, hint=hint)
 
 
@@ -278,7 +278,7 @@ async def judge_cancel(lab, root):
     async with Command(lab, root, given, _FAMILY + _READY + _HANG) as command:
         if not await processes.appears(command.folder / "ready", command.call):
             reason = "run_command returned while the command was still running."
-            require(False, reason, input=given, got=command.call.result())
+            fail(reason, input=given, got=command.call.result())
         await processes.settled()
         command.call.cancel()
         await command.end("the cancel", f"Kill first, then wait. {_GROUP}")
@@ -286,5 +286,5 @@ async def judge_cancel(lab, root):
             reason = "run_command swallowed the cancel, so its caller would carry on."
             hint = "Clean up in `finally`, or end your `except` with `raise`."
             got = command.call.result()
-            require(False, reason, input=given, expected="CancelledError", got=got, hint=hint)
+            fail(reason, input=given, expected="CancelledError", got=got, hint=hint)
         command.require_all_dead("the cancel")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
-from pytest_agentlab import Stop, described, expect, require
+from pytest_agentlab import Stop, described, expect, fail, require
 
 SENDS, DELAY = 3, 1.0
 OK, REFUSED = "a receipt", "NotSent"
@@ -133,7 +133,7 @@ class FarSide:
             outcome = error
         if self.complaint:
             reason, hint, rows = self.complaint
-            require(False, reason, input=str(self.case), hint=hint, **rows)
+            fail(reason, input=str(self.case), hint=hint, **rows)
         return outcome
 
     def _errors(self):

@@ -3,7 +3,7 @@
 import asyncio
 import json
 
-from pytest_agentlab import described, expect, require
+from pytest_agentlab import described, expect, fail, require
 from workspace_checks import processes
 
 GIVEN = "a commit whose reply is lost; a cancel while the tests hang; then a second run"
@@ -55,7 +55,7 @@ async def judge(lab, repo, folder):
         reason = "No cancel can reach the tests, since the event loop is blocked while they run."
         require(not (folder / "gave up").exists(), reason, input=GIVEN)
         if not running:
-            require(False, "The run ended before the cancel.", input=GIVEN, got=call.result())
+            fail("The run ended before the cancel.", input=GIVEN, got=call.result())
         await processes.settled()
         call.cancel()
         stopped = await processes.ends(call) and call.cancelled()

@@ -7,7 +7,7 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
-from pytest_agentlab import Stop, described, expect, require
+from pytest_agentlab import Stop, described, expect, fail, require
 from pytest_agentlab.sim.crash import Crashes
 from workspace_checks.effects import own_timeline
 
@@ -251,7 +251,7 @@ async def _judge_cancel(run, index, wait, clean_up):
     if not call.cancelled():
         reason = "The caller should get the CancelledError, or it will carry on."
         hint = "After saving the checkpoint, raise it again."
-        require(False, reason, input=given, expected="CancelledError", got=call.result(), hint=hint)
+        fail(reason, input=given, expected="CancelledError", got=call.result(), hint=hint)
     hint = "Await the step itself: asyncio.shield and asyncio.wait keep a cancel from it."
     require(ended, "run_task has ended, but its step is still running.", input=given, hint=hint)
     late = clock.elapsed - cancelled - clean_up
@@ -274,7 +274,7 @@ async def _crashes(lab, clock, root, start):
         error = await run.go(OSError)
     if getattr(error, "errno", None) == errno.EXDEV:
         reason = "Rule 6: your code renames a file from a folder that is on another file system."
-        require(False, reason, input=given, hint=_BESIDE)
+        fail(reason, input=given, hint=_BESIDE)
     if isinstance(error, OSError) and not isinstance(error, TimeoutError):
         raise error
     expect(run.happened, [0, 1, 2], "Each step should run once, in order.", input=given)

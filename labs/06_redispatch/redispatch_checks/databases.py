@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 from itertools import count
 from typing import NamedTuple
 
-from pytest_agentlab import require
+from pytest_agentlab import Plain, fail, require
 from pytest_agentlab.sim.crash import Crashes
 
 SCHEMA = """
@@ -33,12 +33,6 @@ ONE_TRANSACTION = (
 class Tables(NamedTuple):
     tasks: list  # (id, status, retry_count, updated_at), sorted
     decisions: list  # (task_id, notice_id, decision), oldest first
-
-
-class Words(str):
-    """Text that a message shows without quotes."""
-
-    __repr__ = str.__str__
 
 
 def hurry(db):
@@ -81,16 +75,14 @@ class Database:
         try:
             still_open = self.db.in_transaction
         except sqlite3.ProgrammingError:
-            require(
-                False, "The caller's connection was closed.", input=given, hint="Leave it open."
-            )
+            fail("The caller's connection was closed.", input=given, hint="Leave it open.")
         reason = "A transaction was left open: nothing is saved, and other workers are locked out."
         hint = "`with db:` commits at its end, and rolls back if an error leaves it."
         require(not still_open, reason, input=given, hint=hint)
         try:
             return read(self.ours)
         except sqlite3.Error as error:
-            require(False, f"The database can no longer be read: {error}.", input=given)
+            fail(f"The database can no longer be read: {error}.", input=given)
 
     def require_unchanged(self, reason, given, hint=""):
         require_tables(self.committed(given), self.before, reason, given, hint)
@@ -156,7 +148,7 @@ def require_tables(got, expected, reason, given, hint=""):
             if not missing and not extra:  # only their order differs
                 missing, extra = wanted, found
             words = f"in {name}: {_rows(missing)}"
-            require(False, reason, input=given, expected=words, got=_rows(extra), hint=hint)
+            fail(reason, input=given, expected=words, got=_rows(extra), hint=hint)
 
 
 def _without(rows, others):
@@ -168,13 +160,13 @@ def _without(rows, others):
 
 
 def _rows(rows):
-    return Words(", ".join(map(repr, rows)) or "no such row")
+    return Plain(", ".join(map(repr, rows)) or "no such row")
 
 
 def _difference(before, after):
     old, new = ([*tables.tasks, *tables.decisions] for tables in (before, after))
     parts = {"written": _without(new, old), "gone": _without(old, new)}
-    return Words("; ".join(f"{name}: {_rows(rows)}" for name, rows in parts.items() if rows))
+    return Plain("; ".join(f"{name}: {_rows(rows)}" for name, rows in parts.items() if rows))
 
 
 def _brief(sql):

@@ -4,7 +4,7 @@ import sqlite3
 from itertools import count
 from typing import NamedTuple
 
-from pytest_agentlab import described, expect, require
+from pytest_agentlab import described, expect, fail, require
 from redispatch_checks.databases import Tables, insert, read, read_tasks, require_tables
 
 LONG_AGO, NOW = 1000, 5000
@@ -99,7 +99,7 @@ def judge_unknown(lab, databases):
         except KeyError:
             database.require_unchanged("Rule 1: an unknown task changes nothing.", given)
         else:
-            require(False, "Rule 1: this must raise.", input=given, expected="KeyError", got=got)
+            fail("Rule 1: this must raise.", input=given, expected="KeyError", got=got)
 
 
 def _one_call(lab, databases, case):

@@ -8,12 +8,14 @@ from pytest_agentlab import (
     BadGateway,
     ConnectionReset,
     HttpError,
+    Outage,
     Overloaded,
     PromptTooLong,
     QuotaExhausted,
     RateLimited,
     Reply,
     ReplyLost,
+    Schedule,
     ServerError,
     Stall,
     StreamCut,
@@ -21,8 +23,9 @@ from pytest_agentlab import (
     StreamError,
     ToolCall,
     Unauthorized,
+    schedules,
+    single_faults,
 )
-from pytest_agentlab.promises.schedules import Outage, Schedule, schedules, single_faults
 
 REFUND = ToolCall("refund", {"order": 7}, "t1")
 EMAIL = ToolCall("email", {"order": 7}, "t2")

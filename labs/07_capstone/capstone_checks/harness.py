@@ -6,19 +6,12 @@ from dataclasses import dataclass, field, replace
 from types import ModuleType, SimpleNamespace
 
 from capstone_checks.steps import SlowReply
-from pytest_agentlab import Clock, Fault
-from pytest_agentlab.promises.world import Run, play
-from pytest_agentlab.sim.replies import as_reply
-from pytest_agentlab.sim.script import hang
+from pytest_agentlab import APIError, Clock, Fault, Run, as_reply, hang, play
 
 TASK = "Refund order 7."
 DONE = "Refunded."
 LIMITS = {"max_retries": 2, "max_turns": 8, "call_timeout": 60.0, "max_seconds": 3600.0}
 UTC_OFFSET = 8  # hours, so that a date read as local time shows
-
-
-class APIError(Exception):
-    """Has only what the SDKs' errors have. Like them, it is no ConnectionError or TimeoutError."""
 
 
 def as_sdk_error(fault):

@@ -8,11 +8,8 @@ from collections import Counter
 from capstone_checks.cases import KEYS, ORDINALS, OUT_OF_RETRIES
 from capstone_checks.harness import TASK, UTC_OFFSET, attempt
 from capstone_checks.steps import SlowReply
-from pytest_agentlab import StreamEndsEarly, Unauthorized, promises
-from pytest_agentlab.grading.expect import show
-from pytest_agentlab.promises import BrokenPromise, endings
-from pytest_agentlab.promises.schedules import is_fault
-from pytest_agentlab.sim.replies import as_reply
+from pytest_agentlab import StreamEndsEarly, Unauthorized, as_reply, is_fault, promises, show
+from pytest_agentlab.promises import BrokenPromise
 
 SLACK = 0.01  # seconds, for rounding
 # Words of the errors that the checks raise. They are no part of a key, so no redaction takes them.
@@ -265,7 +262,7 @@ def logs_each_error(trial):
 
 
 def stops_on_cancel(trial):
-    endings.stops_on_cancel(trial.run)
+    promises.stops_on_cancel(trial.run)
 
 
 PROMISES = {

@@ -6,8 +6,7 @@ from capstone_checks.harness import attempt
 from capstone_checks.judges import PROMISES, verdict
 from capstone_checks.steps import *  # noqa: F403
 from pytest_agentlab import *  # noqa: F403
-from pytest_agentlab import Clock, Script
-from pytest_agentlab.promises.schedules import Schedule
+from pytest_agentlab import Clock, Schedule, Script
 
 script = Script
 

@@ -2,11 +2,9 @@
 
 from textwrap import indent
 
-from capstone_checks.harness import DONE, LIMITS, APIError, attempt
+from capstone_checks.harness import DONE, LIMITS, attempt
 from capstone_checks.judges import PROMISES, Returned, verdict
-from pytest_agentlab import Clock, Overloaded
-from pytest_agentlab.grading.expect import Mismatch
-from pytest_agentlab.promises.schedules import Schedule
+from pytest_agentlab import APIError, Clock, Overloaded, Schedule, fail
 
 
 def replay_code(promise, schedule, limits):
@@ -16,14 +14,16 @@ def replay_code(promise, schedule, limits):
     return "\n".join([f"replay({promise!r},", *(indent(f"{part},", "  ") for part in parts), ")"])
 
 
-def fail(promise, trial, reason, hint=""):
+def report(promise, trial, reason, hint=""):
     run = trial.run
     Clock.current().timeline.events[:] = run.timeline
-    failure = Mismatch(str(reason), replay_code(promise, run.schedule, trial.limits), "", "", hint)
-    failure.blames_return = isinstance(reason, Returned)
-    # With the traceback of what the agent raised, the learner is shown that line.
-    at_fault = run.error and (promise == "finishes" or run.stop)
-    raise failure.with_traceback(run.error.__traceback__ if at_fault else None)
+    fail(
+        str(reason),
+        input=replay_code(promise, run.schedule, trial.limits),
+        hint=hint,
+        raised=run.error if promise == "finishes" or run.stop else None,
+        show_return=isinstance(reason, Returned),
+    )
 
 
 def keeps(lab, judge, schedules, **limits):
@@ -35,8 +35,8 @@ def keeps(lab, judge, schedules, **limits):
             for simpler in schedule.simpler():
                 shorter = attempt(lab, simpler, **limits)
                 if again := verdict(judge, shorter):
-                    fail(promise, shorter, again)
-            fail(promise, trial, reason)
+                    report(promise, shorter, again)
+            report(promise, trial, reason)
 
 
 def require_effort(lab):
@@ -48,4 +48,4 @@ def require_effort(lab):
     if getattr(run.result, "done", None) is not True or len(run.world.model.calls) < 2:
         reason = "No promise counts until the agent finishes after one passing fault."
         hint = "Start from naive_agent, which retries, and let it return Outcome(done=True, ...)."
-        fail("finishes", trial, reason, hint)
+        report("finishes", trial, reason, hint)

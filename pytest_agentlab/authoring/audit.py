@@ -1,18 +1,28 @@
 """Testing a lab's checks: which answers to try on them, and what each must earn."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pytest_agentlab.answers.answer import Answer
-from pytest_agentlab.authoring.mutants import EQUIVALENT, Key, Mutant, mutants, read_equivalents
+from pytest_agentlab.authoring.mutants import (
+    EQUIVALENT,
+    Key,
+    Mutant,
+    additions,
+    mutants,
+    read_equivalents,
+)
 from pytest_agentlab.authoring.overlay import Overlay
+from pytest_agentlab.authoring.rules import numbered_rules
+from pytest_agentlab.authoring.strictness import is_strict
 from pytest_agentlab.authoring.stubs import Solution
 from pytest_agentlab.authoring.tasks import Tasks
 from pytest_agentlab.authoring.trials import Trial, run_trials
 from pytest_agentlab.basics.course import HANDOUT, Lab, Manifest
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.results import CheckResult, LabResult
+from pytest_agentlab.basics.text import cut
 from pytest_agentlab.processes.grader import open_grader
 from pytest_agentlab.reports.audit import Audit, Row
 
@@ -36,6 +46,7 @@ class Case:
     name: str
     trial: Trial
     breaks: tuple[str, ...] = ()
+    rules: dict[str, list[int]] = field(default_factory=dict)  # the rules that it names, by task
 
     def under(self, seed: int) -> "Case":
         """The same case for another seed. A wrong answer need only be caught again."""
@@ -76,7 +87,9 @@ def _audit(lab: Lab, options: Options, progress: Callable[[int, int], None]) -> 
     plan = _Plan(lab, tasks, options)
     points = [check for check in checks if check.task in plan.chosen]
     total, hidden = sum(c.points for c in points), sum(c.points for c in points if c.hidden)
-    earned = f"earns {reference.score} of {total}" + f", {hidden} of them hidden" * bool(hidden)
+    earned = f"earns {reference.score} of {total}"
+    if hidden:
+        earned += f", {hidden} of them hidden"
     stub_gaps = _nothing_gaps("The stub", stub) + _build_gaps(
         lab, solution, sum(c.points for c in checks if c.hidden)
     )
@@ -107,12 +120,14 @@ class _Plan:
         self.lazy = self._lazy() if "lazy" in options.kinds else []
         self.records = lab.solution_folder / EQUIVALENT
         self.equivalent = read_equivalents(self.records)
-        self.all_mutants = mutants(tasks.solution) if "mutants" in options.kinds else []
-        self.mutants = {
-            mutant: Trial(mutant.source, tuple(judges), quick=True)
-            for mutant in self.all_mutants
-            if {*(judges := tasks.judges(mutant.key.where))} & {*self.chosen}
-        }
+        self.strict = is_strict(lab)
+        self.slips = mutants(tasks.solution) if "mutants" in options.kinds else []
+        self.additions = additions(tasks.solution) if "mutants" in options.kinds else []
+        self.mutants: dict[Mutant, Trial] = {}
+        for mutant in [*self.slips, *self.additions]:
+            judges = tasks.judges(mutant.key.where)
+            if any(task in self.chosen for task in judges):
+                self.mutants[mutant] = Trial(mutant.source, tuple(judges), quick=True)
 
     def trials(self) -> list[Trial]:
         cases = [*self.right, *self.wrong, *self.lazy, *(again for _, again in self.reseeded)]
@@ -145,17 +160,44 @@ class _Plan:
             if case is self.reference or not gaps(case)
             for gap in gaps(again)
         ]
-        seeds = len(self.seeds) + 1
-        rows = {
-            "lazy": _row("lazy answers", len(self.lazy), lazy, "earn nothing"),
-            "right": answers("right", self.right, "earn full marks"),
-            "wrong": answers("wrong", self.wrong, "lose points in their own task and no other"),
-            "mutants": self._mutant_row(results),
-        }
-        return [
-            *(row if kind in self.options.kinds else _left_out(row) for kind, row in rows.items()),
-            _row("seeds", seeds * (seeds > 1), drift, "give the same verdicts", "left out"),
+        seeds = len(self.seeds) + 1 if self.seeds else 0
+        slips = self._mutant_row("mutants", self.slips, results)
+        stale = self.equivalent - {mutant.key for mutant in [*self.slips, *self.additions]}
+        wrong = answers("wrong", self.wrong, "lose points in their own task and no other")
+        rows = [
+            ("lazy", _row("lazy answers", len(self.lazy), lazy, "earn nothing")),
+            ("right", answers("right", self.right, "earn full marks")),
+            ("wrong", wrong),
+            ("wrong", self._rule_row()),
+            ("mutants", replace(slips, gaps=slips.gaps + [_stale(key) for key in sorted(stale)])),
+            ("mutants", self._advisory(self._mutant_row("additions", self.additions, results))),
         ]
+        return [
+            *(row if kind in self.options.kinds else _left_out(row) for kind, row in rows),
+            _row("seeds", seeds, drift, "give the same verdicts", "left out"),
+        ]
+
+    def _advisory(self, row: Row) -> Row:
+        """The row with its gaps as advice, unless the lab asks for a strict audit."""
+        return row if self.strict else replace(row, gaps=[], advice=row.gaps)
+
+    def _rule_row(self) -> Row:
+        """Which numbered rules have a wrong answer."""
+        if self.options.keyword:
+            return Row("rules", "left out", tried=False)
+        total, unbroken = 0, []
+        for task in self.chosen:
+            named = {number for case in self.wrong for number in case.rules.get(task, [])}
+            rules = self._rules(task)
+            total += len(rules)
+            unbroken += [_unbroken(task, n, text) for n, text in rules.items() if n not in named]
+        if not total:
+            return Row("rules", f"none numbered in {HANDOUT}", tried=False)
+        summary = f"{total - len(unbroken)} of {total} have a wrong answer"
+        return self._advisory(Row("rules", summary, unbroken))
+
+    def _rules(self, task: str) -> dict[int, str]:
+        return numbered_rules(self.lab.section(task) or "")
 
     def _overlays(self, kind: str) -> list[Case]:
         cases = []
@@ -169,7 +211,8 @@ class _Plan:
                 trial = Trial(
                     overlay.source, None if overlay.breaks else self.options.tasks or None
                 )
-                cases.append(Case(f"{kind}/{path.name}", trial, tuple(overlay.breaks)))
+                name = f"{kind}/{path.name}"
+                cases.append(Case(name, trial, tuple(overlay.breaks), overlay.rules))
         return cases
 
     def _overlay(self, path: Path, kind: str) -> Overlay:
@@ -178,10 +221,18 @@ class _Plan:
             raise InputError(f"{path}: a right answer has no BREAKS; move it to wrong/")
         if kind == "wrong" and not (overlay.breaks and {*overlay.breaks} <= {*self.tasks.names}):
             raise InputError(f"{path}: BREAKS must name one of: {', '.join(self.tasks.names)}")
+        for task, numbers in overlay.rules.items():
+            for number in numbers:
+                if number not in (rules := self._rules(task)):
+                    raise InputError(
+                        f"{path}: BREAKS names rule {number} of {task}, but its rules in "
+                        f"{HANDOUT} are: {', '.join(map(str, rules)) or 'not numbered'}"
+                    )
         return overlay
 
     def _lazy(self) -> list[Case]:
-        tasks: dict[tuple[str, str], list[str]] = {}  # promises share their lazy answers
+        # Tasks that share a TODO have the same lazy answers, and each is tried only once.
+        tasks: dict[tuple[str, str], list[str]] = {}
         for task in self.chosen:
             for answer in self.tasks.lazy_answers(task).items():
                 tasks.setdefault(answer, []).append(task)
@@ -190,10 +241,13 @@ class _Plan:
             for (body, source), names in tasks.items()
         ]
 
-    def _mutant_row(self, results: dict[Trial, LabResult]) -> Row:
+    def _mutant_row(self, name: str, made: list[Mutant], results: dict[Trial, LabResult]) -> Row:
+        tried = [mutant for mutant in made if mutant in self.mutants]
+        if not tried:
+            return Row(name, "none", tried=False)
         gaps, killed, equivalent = [], 0, 0
-        for mutant, trial in self.mutants.items():
-            result, recorded = results[trial], mutant.key in self.equivalent
+        for mutant in tried:
+            result, recorded = results[self.mutants[mutant]], mutant.key in self.equivalent
             place = f"{mutant.key.where} ({self.lab.answer_name}, line {mutant.line})"
             if odd := _with_status(result, "error", "blocked"):
                 gaps.append(
@@ -211,15 +265,16 @@ class _Plan:
                 equivalent += 1
             else:
                 gaps.append(_survivor(mutant, place))
-        stale = self.equivalent - {mutant.key for mutant in self.all_mutants}
-        summary = f"{len(self.mutants)}: {killed} killed, {equivalent} recorded as equivalent"
-        summary += f", {len(gaps)} unexplained" * bool(gaps)
-        return Row("mutants", summary, gaps + [_stale(key) for key in sorted(stale)])
+        summary = f"{len(tried)}: {killed} killed, {equivalent} recorded as equivalent"
+        if gaps:
+            summary += f", {len(gaps)} unexplained"
+        return Row(name, summary, gaps)
 
 
 def _row(name: str, count: int, gaps: list[str], promise: str, none: str = "none") -> Row:
     if gaps:
-        return Row(name, f"{count} tried, {len(gaps)} gap{'s' * (len(gaps) > 1)}", gaps)
+        noun = "gap" if len(gaps) == 1 else "gaps"
+        return Row(name, f"{count} tried, {len(gaps)} {noun}", gaps)
     return Row(name, f"{count} {promise}" if count else none, tried=bool(count))
 
 
@@ -232,6 +287,13 @@ def _survivor(mutant: Mutant, place: str) -> str:
         f"A mutant of {place} survives:\n{mutant.diff}\n"
         f"Add a check that fails it. If no stated rule differs, say why in {EQUIVALENT}:\n"
         f"{mutant.key.record()}"
+    )
+
+
+def _unbroken(task: str, number: int, text: str) -> str:
+    return (
+        f"No wrong answer names rule {number} of {task}:\n{cut(text, 200)}\n"
+        f'Add one to wrong/ that breaks it, with BREAKS = {{"{task}": {number}}}.'
     )
 
 
@@ -256,7 +318,10 @@ def _told(checks: list[CheckResult]) -> str:
         return "nothing"
     first, more = checks[0], len(checks) - 1
     lines = [f"{first.id} ({first.status}): {first.title}", first.message]
-    lines += [f"Hint: {first.hint}" * bool(first.hint), f"... and {more} more" * bool(more)]
+    if first.hint:
+        lines.append(f"Hint: {first.hint}")
+    if more:
+        lines.append(f"... and {more} more")
     return "\n".join(filter(None, lines))
 
 
@@ -284,8 +349,8 @@ def _verdict_gaps(case: Case, result: LabResult) -> list[str]:
             # A wrong answer may fail the unscored checks that run several tasks together.
             counted = [check for check in task.checks if check.max_score or not case.breaks]
             if unpassed := [check for check in counted if check.status != "passed"]:
-                also = "also " * bool(case.breaks)
-                gaps.append(f"{case.name} {also}fails {task.id}:\n{_told(unpassed)}")
+                fails = "also fails" if case.breaks else "fails"
+                gaps.append(f"{case.name} {fails} {task.id}:\n{_told(unpassed)}")
         elif not lost:
             gaps.append(f"{case.name} loses no points in {task.id}; add a check that fails it.")
         elif all("NameError: name" in check.message for check in lost):

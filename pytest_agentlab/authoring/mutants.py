@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pytest_agentlab.answers.statements import first_line
+from pytest_agentlab.authoring.additions import Additions
 from pytest_agentlab.authoring.operators import Edit, Operators
-from pytest_agentlab.authoring.stubs import Solution
+from pytest_agentlab.authoring.stubs import Part, Solution
 from pytest_agentlab.authoring.syntax import Definition, defines, last_line
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.text import decode
@@ -26,7 +27,7 @@ class Key(NamedTuple):
     where: str  # the function, method or constant, such as "Session.close"
     old: str  # the line that changes, without its indentation
     new: str
-    nth: int = 1  # among the mutants that share the other three
+    nth: int = 1  # tells apart the mutants that have the same `where`, `old` and `new`
 
     def record(self) -> str:
         """The entry for equivalent.toml, with the reason left to fill in."""
@@ -46,12 +47,24 @@ class Mutant:
 
 def mutants(solution: Solution) -> list[Mutant]:
     """One mutant for each different slip in the marked parts."""
+    return _mutants(solution, _slips(solution))
+
+
+def additions(solution: Solution) -> list[Mutant]:
+    """One mutant for each thing that a learner might add to the marked parts."""
+    return _mutants(solution, _additions(solution))
+
+
+def _mutants(solution: Solution, edits: Iterator[tuple[Part, Edit]]) -> list[Mutant]:
     source, found = solution.source, []
     seen: set[tuple[int, str | None]] = set()
     alike: Counter[Key] = Counter()
-    for where, top, edit in _edits(solution):
+    for part, edit in edits:
+        line = source.count("\n", 0, edit.start) + 1
+        top = _statement_at(solution.tree.body, line)
         mutated = source[: edit.start] + edit.text + source[edit.end :]
         # Parsing only the top-level statement that changed is what keeps this quick.
+        # An edit that is not Python, or that changes nothing, counts as seen already.
         seen |= {(top.lineno, None), (top.lineno, _shape(source, top, 0))}
         shape = top.lineno, _shape(mutated, top, mutated.count("\n") - source.count("\n"))
         if shape in seen:
@@ -60,11 +73,10 @@ def mutants(solution: Solution) -> list[Mutant]:
         start, end = source.rfind("\n", 0, edit.start) + 1, (source + "\n").index("\n", edit.end)
         old = source[start:end]
         new = source[start : edit.start] + edit.text + source[edit.end : end]
-        key = Key(where, _flat(old), _flat(new))
+        key = Key(_where(part, line), _flat(old), _flat(new))
         alike[key] += 1
-        diff = [f"- {line}" for line in old.split("\n")]
-        diff += [f"+ {line}" for line in new.split("\n") if line.strip()]
-        line = source.count("\n", 0, start) + 1
+        diff = [f"- {text}" for text in old.split("\n")]
+        diff += [f"+ {text}" for text in new.split("\n") if text.strip()]
         found.append(Mutant(key._replace(nth=alike[key]), line, "\n".join(diff), mutated))
     return found
 
@@ -98,23 +110,36 @@ def read_equivalents(path: Path) -> set[Key]:
     return keys
 
 
-def _edits(solution: Solution) -> Iterator[tuple[str, ast.stmt, Edit]]:
+def _slips(solution: Solution) -> Iterator[tuple[Part, Edit]]:
     operators = Operators(solution.source, solution.tree)
     for part in solution.parts:
         for statement in part.statements:
-            names = [node.name for node in part.scope]
-            top = next(s for s in solution.tree.body if last_line(s) >= statement.lineno)
-            if not part.function:
-                names += sorted(defines(statement))[:1]
-            for edit in sorted(operators.edits(statement)):
-                line = solution.source.count("\n", 0, edit.start) + 1
-                members = statement.body if isinstance(statement, ast.ClassDef) else []
-                inner = [
-                    member.name
-                    for member in members
-                    if isinstance(member, Definition) and member.lineno <= line <= last_line(member)
-                ]
-                yield ".".join(names + inner), top, edit
+            yield from ((part, edit) for edit in sorted(operators.edits(statement)))
+
+
+def _additions(solution: Solution) -> Iterator[tuple[Part, Edit]]:
+    editor = Additions(solution.source, solution.tree)
+    for part in solution.parts:
+        yield from ((part, edit) for edit in sorted(editor.edits(part)))
+
+
+def _where(part: Part, line: int) -> str:
+    """The name of the function, method or constant that holds this line of the part."""
+    statement = _statement_at(part.statements, line)
+    names = [node.name for node in part.scope]
+    if not part.function:
+        names += sorted(defines(statement))[:1]
+    if isinstance(statement, ast.ClassDef):
+        names += [
+            member.name
+            for member in statement.body
+            if isinstance(member, Definition) and member.lineno <= line <= last_line(member)
+        ]
+    return ".".join(names)
+
+
+def _statement_at(statements: list[ast.stmt], line: int) -> ast.stmt:
+    return next(statement for statement in statements if last_line(statement) >= line)
 
 
 def _shape(source: str, top: ast.stmt, growth: int) -> str | None:

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from pytest_agentlab.authoring.files import template, write_new
+from pytest_agentlab.authoring.strictness import SETTINGS
 from pytest_agentlab.basics.course import HANDOUT, Lab, find_course
 from pytest_agentlab.basics.errors import InputError
 
@@ -14,7 +15,7 @@ _PYTEST_SETTINGS = ("pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "s
 
 
 def new_lab(start: Path, name: str) -> Lab:
-    """Write the three files that an instructor edits. Outside any course, `start` becomes one."""
+    """Write a small lab that passes a strict audit. Outside any course, `start` becomes one."""
     found = re.fullmatch(r"(?:[0-9]+[_-])?([A-Za-z][A-Za-z0-9_-]*)", name)
     if not found:
         raise InputError(
@@ -35,13 +36,19 @@ def new_lab(start: Path, name: str) -> Lab:
         f"solutions/{name}/{module}.py": template("solution.py", **words),
         f"labs/{name}/test_{module}.py": template("checks.py", **words),
         f"labs/{name}/{HANDOUT}": template("handout.md", **words),
+        f"solutions/{name}/{SETTINGS}": template("audit.toml"),
+        f"solutions/{name}/wrong/no_lower_end.py": template("wrong_ends.py"),
+        f"solutions/{name}/wrong/refuses_one_number.py": template("wrong_range.py"),
     }
     write_new(course, files | settings)
     return lab
 
 
 def _course(start: Path) -> Path:
-    """A `labs` folder far above, such as ~/labs, is no reason to write there."""
+    """The course that `start` is part of, or else `start` itself.
+
+    A folder above that merely has a `labs` folder, such as a home folder, is not taken for one.
+    """
     try:
         course = find_course(start)
     except InputError:

@@ -15,16 +15,14 @@ from pytest_agentlab.basics.text import cut, decode
 class Overlay:
     source: str  # the whole answer
     breaks: list[str]  # the tasks that it is meant to fail
+    rules: dict[str, list[int]]  # for each of those tasks, the numbered rules that it names
 
     @classmethod
     def read(cls, path: Path, solution: Solution) -> "Overlay":
         tree = parse(decode(path.read_bytes()), path)
         if not ast.get_docstring(tree):
             raise InputError(f"{path}: start with a docstring that says how this answer differs")
-        breaks = _take(tree, "BREAKS", path) or []
-        breaks = list(breaks) if isinstance(breaks, list | tuple) else [breaks]
-        if not all(isinstance(task, str) for task in breaks):
-            raise InputError(f"{path}: BREAKS must be a task's name, or a list of names")
+        rules = _broken_rules(_take(tree, "BREAKS", path) or [], path)
         answer = _replaced(solution, _take(tree, "REPLACE", path) or {}, path)
         _lay_over(answer.body, tree.body)
         source = ast.unparse(answer) + "\n"
@@ -34,7 +32,25 @@ class Overlay:
             compile(source, path.name, "exec", dont_inherit=True)
         except SyntaxError as error:
             raise InputError(f"{path}: the answer is not Python ({error.msg})") from None
-        return cls(source, breaks)
+        return cls(source, list(rules), rules)
+
+
+def _broken_rules(breaks: Any, path: Path) -> dict[str, list[int]]:
+    if isinstance(breaks, dict):
+        pairs = [(task, _as_list(numbers)) for task, numbers in breaks.items()]
+    else:
+        pairs = [(task, []) for task in _as_list(breaks)]
+    for task, numbers in pairs:
+        if not isinstance(task, str) or any(type(number) is not int for number in numbers):
+            raise InputError(
+                f"{path}: BREAKS must be a task's name, or a list of names, or name the rules "
+                'by number, as in {"task": 2} or {"task": [2, 3]}'
+            )
+    return dict(pairs)
+
+
+def _as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def _take(tree: ast.Module, name: str, path: Path) -> Any:
@@ -82,7 +98,8 @@ def _lay_over(body: list[ast.stmt], overlay: list[ast.stmt], in_class: bool = Fa
         if is_filler(new):
             continue
         if isinstance(new, ast.ImportFrom) and new.module == "__future__":
-            body.insert(int(is_filler(body[0])), new)
+            after_docstring = 1 if is_filler(body[0]) else 0
+            body.insert(after_docstring, new)
         elif not olds:
             added.append(new)
         elif isinstance(new, ast.ClassDef) and isinstance(old := olds[-1], ast.ClassDef):

@@ -18,6 +18,10 @@ def parse(source: str, path: Path) -> ast.Module:
         raise InputError(f"{path}, line {line}: {reason}") from None
 
 
+def parents(tree: ast.AST) -> dict[ast.AST, ast.AST]:
+    return {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
+
+
 def last_line(statement: ast.stmt) -> int:
     return statement.end_lineno or statement.lineno
 

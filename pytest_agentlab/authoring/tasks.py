@@ -21,8 +21,11 @@ _CONSTANTS = {
 
 
 class Tasks:
-    """A task that is named after a function, method or class owns it. Any other is a promise,
-    and the promises own the remaining TODOs together."""
+    """A task that is named after a function, method or class owns the TODOs in it.
+
+    A task with any other name, such as `keeps_secrets`, is called a promise. The promises share
+    every TODO that has no task of its own.
+    """
 
     def __init__(self, solution: Solution, names: list[str]) -> None:
         self.solution, self.names = solution, names
@@ -68,6 +71,7 @@ class Tasks:
         return []
 
     def _reach(self, name: str) -> set[str]:
+        """The names that the code called `name` uses, directly or through other code."""
         reached, waiting = set(), {name}
         while waiting:
             reached |= waiting
@@ -89,7 +93,7 @@ class Tasks:
             outer = shorter
         for kind in re.findall(r"\w+", outer):
             yield from (f"return {value}" for value in (_CONSTANTS | members).get(kind, []))
-        # So is whatever the solution itself returns without looking at its input.
+        # Whatever the solution returns without looking at its input is a lazy answer too.
         known = {name for statement in tree.body for name in defines(statement)} | {*dir(builtins)}
         local = {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)}
         local |= {

@@ -46,7 +46,9 @@ def test_a_fair_lab_passes(course):
         "  ok   lazy answers   10 earn nothing\n"
         "  ok   right answers  1 earn full marks\n"
         "  ok   wrong answers  1 lose points in their own task and no other\n"
+        "  -    rules          none numbered in README.md\n"
         "  ok   mutants        12: 12 killed, 0 recorded as equivalent\n"
+        "  -    additions      none\n"
         "  ok   seeds          3 give the same verdicts\n"
         "\nThe audit found no gap.\n"
     )

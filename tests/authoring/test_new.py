@@ -5,6 +5,7 @@ from authoring_kit import HIDDEN, SOLUTION, agentlab, files_in, write_course
 from toy import run_pytest
 
 from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.authoring.strictness import is_strict
 from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.processes.grader import open_grader
 
@@ -15,6 +16,8 @@ def test_a_new_lab_in_an_empty_folder_is_built_and_passes_its_audit(tmp_path):
     done = agentlab(tmp_path, "audit", "--jobs=1")
     assert done.exit_code == 0, done.output
     assert "earns 100 of 100" in done.output
+    assert "ok   rules          2 of 2 have a wrong answer" in done.output
+    assert is_strict(Lab(tmp_path / "labs/01_knob"))
 
 
 def test_a_new_lab_joins_the_course_around_it_and_touches_nothing_else(tmp_path):

@@ -9,7 +9,7 @@ import sysconfig
 from pathlib import Path
 
 import pytest
-from authoring_kit import write
+from authoring_kit import agentlab, edit, handout, write
 
 PAGE = Path(__file__).parents[2] / "docs" / "writing-labs.md"
 BLOCK = re.compile(r"^(?:`([^`\n]+)`:\n\n)?```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
@@ -30,6 +30,10 @@ def test_the_page_takes_an_instructor_from_nothing_to_a_released_lab(tmp_path):
             if program == "cd":
                 folder = (folder / arguments[0]).resolve()
                 continue
+            if program == "rm":
+                for argument in arguments:
+                    (folder / argument).unlink()
+                continue
             command = [shutil.which(program, path=path), *arguments]
             done = subprocess.run(
                 command, cwd=folder, env=environment, capture_output=True, encoding="utf-8"
@@ -40,3 +44,18 @@ def test_the_page_takes_an_instructor_from_nothing_to_a_released_lab(tmp_path):
     assert "100/100" in graded
     assert "+    return year % 4 == 0" in diff
     assert "year % 4" not in (folder / "labs/01_leap/leap.py").read_text()
+
+
+@pytest.mark.slow
+def test_the_example_of_edges_kills_every_addition_and_tame_inputs_do_not(tmp_path):
+    blocks = BLOCK.findall(PAGE.with_name("edges.md").read_text(encoding="utf-8"))
+    write(tmp_path, {name: text for name, _, text in blocks})
+    write(tmp_path, {"labs/01_lessons/README.md": handout("remember")})
+    agentlab(tmp_path, "build")
+    done = agentlab(tmp_path, "audit", "--jobs=1")
+    assert done.exit_code == 0, done.output
+    assert "ok   additions      5: 5 killed" in done.output
+
+    checks = tmp_path / "labs/01_lessons/test_lessons.py"
+    edit(checks, '@always(lesson=texts("Run the tests."))\n', "")
+    assert "tip  additions      5: 4 killed" in agentlab(tmp_path, "audit", "--jobs=1").output

@@ -51,7 +51,8 @@ def new(name: str) -> None:
     paths = [lab.solution_path, *lab.check_files, lab.folder / HANDOUT]
     for role, path in zip(("solution", "checks", "handout"), paths, strict=True):
         click.echo(f"  {role:8}  {os.path.relpath(path)}")
-    click.echo(f"\nThen run: agentlab build {lab.id} && agentlab audit {lab.id}")
+    click.echo(f"\nReplace the examples in solutions/{lab.id}/wrong/ too.")
+    click.echo(f"Then run: agentlab build {lab.id} && agentlab audit {lab.id}")
 
 
 @click.command(epilog="Example: agentlab build 01_retry")
@@ -120,7 +121,9 @@ def build(names: tuple[str, ...], check: bool, force: bool) -> None:
     metavar="N",
     help="How many answers to grade at once.  [default: one per core]",
 )
-@click.option("-v", "--verbose", is_flag=True, help="Show what each wrong answer is told.")
+@click.option(
+    "-v", "--verbose", is_flag=True, help="Show each tip, and what each wrong answer is told."
+)
 def audit(
     names: tuple[str, ...],
     tasks: tuple[str, ...],

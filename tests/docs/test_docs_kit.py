@@ -8,7 +8,7 @@ from authoring_kit import write
 
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.basics.course import find_lab
-from pytest_agentlab.processes.grader import open_grader
+from pytest_agentlab.processes.client import open_grader
 
 PAGE = (Path(__file__).parents[2] / "docs/kit.md").read_text(encoding="utf-8")
 BLOCKS = re.findall(r"```python\n(.*?)```", PAGE, re.S)

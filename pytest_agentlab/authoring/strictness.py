@@ -3,8 +3,8 @@
 import tomllib
 
 from pytest_agentlab.basics.course import Lab
+from pytest_agentlab.basics.encodings import read_text
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.basics.text import decode
 
 SETTINGS = "audit.toml"
 
@@ -14,7 +14,7 @@ def is_strict(lab: Lab) -> bool:
     if not path.exists():
         return False
     try:
-        settings = tomllib.loads(decode(path.read_bytes()))
+        settings = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: {error}") from None
     strict = settings.pop("strict", False)

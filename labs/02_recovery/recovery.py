@@ -51,7 +51,7 @@ class Attempt:
     commit_before: str  # the full id of HEAD when the run began
     claim: str  # the agent's last message
     lessons: list[str] = field(default_factory=list)
-    concurrency_error: bool = False  # the API refused the agent's parallel tool calls
+    concurrency_error: bool = False  # the run's tool calls and results did not pair up
 
 
 class Outcome(Enum):
@@ -88,7 +88,9 @@ def read_json(path: Path) -> Any:
 
 def git(repo: Path, *arguments: str) -> str:
     """Run git in `repo`, and return its output less the last line break. A failure raises."""
-    done = subprocess.run(["git", *arguments], cwd=repo, capture_output=True, encoding="utf-8")
+    done = subprocess.run(
+        ["git", *arguments], cwd=repo, capture_output=True, encoding="utf-8", errors="replace"
+    )
     if done.returncode:
         raise RuntimeError(f"git {' '.join(arguments)} failed: {done.stderr.strip()}")
     return done.stdout.removesuffix("\n")

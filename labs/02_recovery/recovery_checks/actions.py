@@ -1,26 +1,36 @@
 """Cases for execute_recovery. A history has a letter for each attempt, as LETTERS explains."""
 
-from contextlib import nullcontext
-from itertools import groupby
+from itertools import cycle, groupby, product
 from typing import NamedTuple
 
-from pytest_agentlab import described, expect, fail, require
+from pytest_agentlab import described, expect, fail, require, show
+from pytest_agentlab.strategies import lookalikes, texts
 from recovery_checks.files import save
-from recovery_checks.projects import SUBTASK, make_plan, record
+from recovery_checks.projects import (
+    ODD_SUBTASK,
+    STATUSES,
+    SUBTASK,
+    UNCOMMITTED,
+    make_memory,
+    make_plan,
+    record,
+)
 
+# The words for an attempt, its outcome, and its concurrency_error. Capitals are other subtasks.
 LETTERS = {
-    "f": ("failed", record("failed")),
-    "p": ("partial", record("partial")),
-    "s": ("completed", record("completed")),
-    "S": ("completed, with concurrency_error", record("completed", concurrency_error=True)),
-    "c": ("concurrency error", record("failed", concurrency_error=True)),
-    "h": ("concurrency error (partial)", record("partial", concurrency_error=True)),
-    "F": ("failed in another subtask", record("failed", "login-page")),
-    "C": ("concurrency error in another subtask", record("failed", "logout", True)),
+    "f": ("failed", "failed", False),
+    "p": ("partial", "partial", False),
+    "s": ("completed", "completed", False),
+    "t": ("completed, with concurrency_error", "completed", True),
+    "c": ("concurrency error", "failed", True),
+    "h": ("concurrency error (partial)", "partial", True),
+    "F": ("failed in a subtask with a similar name", "failed", False),
+    "C": ("concurrency error in a subtask with a similar name", "failed", True),
 }
-REASON = "the login test fails"
-MESS = "a new folder and an edited file"
+ACTIONS = ("RETRY", "SKIP", "ESCALATE", "ROLLBACK")
+MESS = list(UNCOMMITTED)[-1]
 LOST = "0123456789" * 4  # the id of no commit
+OLD_REASON = "an earlier reason"
 
 
 class Case(NamedTuple):
@@ -28,157 +38,205 @@ class Case(NamedTuple):
     history: str
     expected: str
     rule: str
-    hint: str = ""
-    uncommitted: str = MESS
-    good_commit: str | None = "HEAD~2"  # or "HEAD", LOST or None
-
-    @property
-    def rolls_back(self):
-        last = self.history.rstrip("FC")[-1]
-        return self.action == "ROLLBACK" and last in "fp" and self.good_commit is not None
+    uncommitted: str = "nothing"
+    good_commit: str | None = "HEAD"  # or "HEAD~3", LOST or None
+    status: str = "in_progress"
+    was_stuck: bool = False
+    reason: str = "the login test fails"
+    subtask: str = SUBTASK
 
     def __str__(self):
         runs = [f"{len(list(run))} × {LETTERS[letter][0]}" for letter, run in groupby(self.history)]
-        text = f"{self.action}, after these attempts: {', '.join(runs)}"
-        if self.action == "ROLLBACK":
-            text += f"; uncommitted: {self.uncommitted or 'nothing'}"
-            text += f"; the last good commit is {self.good_commit}"
-        return text
+        text = f"{self.action} for {self.subtask!r}, after these attempts: {', '.join(runs)}"
+        text += f"; its status is {self.status!r}"
+        if self.was_stuck:
+            text += f", and its stuck_reason is {OLD_REASON!r}"
+        return f"{text}; uncommitted: {self.uncommitted}; last_good_commit is {self.good_commit}"
 
 
 def arrange(lab, bench, case):
-    """The call to make, and the plan and the memory as they are before it."""
-    plan = make_plan("completed" if case.history.endswith("p") else "in_progress")
-    commits = {"HEAD~2": bench.history.good, "HEAD": bench.history.head}
-    memory = {
-        "last_good_commit": commits.get(case.good_commit, case.good_commit),
-        "attempts": [LETTERS[letter][1] for letter in case.history],
-        "lessons": ["Sessions are kept in Redis."],
-    }
+    """The call to make."""
+    fields = {"stuck_reason": OLD_REASON} if case.was_stuck else {}
+    plan = make_plan(case.status, case.subtask, **fields)
+    others, attempts = cycle(lookalikes(case.subtask)), []
+    for letter in case.history:
+        _, outcome, concurrency_error = LETTERS[letter]
+        subtask = next(others) if letter.isupper() else case.subtask
+        attempts.append(record(outcome, subtask, concurrency_error))
+    good_commit = bench.commits.get(case.good_commit, case.good_commit)
+    memory = make_memory(good_commit, attempts, ["Sessions are kept in Redis."])
     project = bench.project(lab, case.uncommitted, plan, memory)
-    decision = lab.RecoveryDecision(lab.RecoveryAction[case.action], REASON)
-    return lambda: lab.execute_recovery(project, SUBTASK, decision, save=save), plan, memory
+    decision = lab.RecoveryDecision(lab.RecoveryAction[case.action], case.reason)
+
+    def call():
+        with described(case):
+            return lab.execute_recovery(project, case.subtask, decision, save=save)
+
+    return call
 
 
-def carry_out(lab, bench, case, *, crashing=False):
-    call, plan, memory = arrange(lab, bench, case)
-    given = str(case)
-    with bench.crashing(given) if crashing else nullcontext(), described(case):
-        got = call()
-    expect(got, case.expected, case.rule, input=given, hint=case.hint)
-    if case.rolls_back:
-        bench.require_rolled_back(memory["last_good_commit"], given)
-    else:
-        reason = "The repository was changed, but this case calls for no rollback."
-        bench.require_repo_unchanged(reason, given, "Only rule 2 touches git.")
-    return plan, memory
-
-
-def judge(lab, bench, cases):
+def judge_statuses(lab, bench, cases):
     for case in cases:
-        carry_out(lab, bench, case)
-        subtask, given = _subtask(bench.read("plan.json", str(case)), str(case)), str(case)
+        expect(arrange(lab, bench, case)(), case.expected, case.rule, input=str(case))
+
+
+def judge_without_git(lab, bench, cases):
+    for case in cases:
+        call = arrange(lab, bench, case)
+        with bench.repo_unchanged(f"{case.rule} Leave git alone.", str(case)):
+            expect(call(), case.expected, case.rule, input=str(case))
+
+
+def judge_fields(lab, bench):
+    """This goes by the status that was returned, so that a wrong one costs points once."""
+    for case in FIELDS:
+        status, given = arrange(lab, bench, case)(), str(case)
+        reason = 'execute_recovery returns "pending" or "stuck".'
+        require(status in ("pending", "stuck"), reason, input=given, got=status)
+        subtasks = bench.read("plan.json", given).get("subtasks")
+        subtask = subtasks.get(case.subtask) if isinstance(subtasks, dict) else None
+        require(isinstance(subtask, dict), "The plan has lost the subtask.", input=given)
         reason = "The plan on disk must give the subtask the status that you return."
-        expect(subtask.get("status"), case.expected, reason, input=given, hint="Did you save it?")
-        if case.expected == "pending":
+        expect(subtask.get("status"), status, reason, input=given)
+        if status == "pending":
             for key in ("started_at", "completed_at"):
-                reason = f"Rule 4: a pending subtask's {key} is None."
-                expect(subtask.get(key), None, reason, input=given, hint="It starts afresh.")
+                reason = f"Rule 4: a pending subtask's {key} is set to None."
+                expect(subtask.get(key, "(no such key)"), None, reason, input=given)
         else:
-            got, reason = subtask.get("stuck_reason"), "Rule 4: stuck_reason must say why."
-            holds, expected = isinstance(got, str) and REASON in got, f"a text with {REASON!r}"
-            require(holds, reason, input=given, expected=expected, got=got)
+            got = subtask.get("stuck_reason")
+            require(
+                isinstance(got, str) and case.reason in got,
+                "Rule 4: stuck_reason must contain all of this decision's reason, as it is.",
+                input=given,
+                expected=f"a text with {show(case.reason)}",
+                got=got,
+            )
 
 
-def _subtask(plan, given):
-    subtasks = plan.get("subtasks")
-    found = subtasks.get(SUBTASK) if isinstance(subtasks, dict) else None
-    require(isinstance(found, dict), "The plan has lost the subtask.", input=given, got=plan)
-    return found
+def judge_rollbacks(lab, bench):
+    for case in ROLLBACKS:
+        arrange(lab, bench, case)()
+        bench.require_rolled_back(case.good_commit, str(case))
+    judge_without_git(lab, bench, NOWHERE)
 
 
-def judge_the_rest(lab, bench, cases):
-    for case in cases:
-        plan, memory = carry_out(lab, bench, case, crashing=True)
-        given = str(case)
-        reason = "Rule 5: the memory was changed."
-        hint = "If a reset erases the attempts, no budget ever runs out."
-        after = bench.read("memory.json", given)
-        for key in memory:
-            expect(after.get(key), memory[key], reason, input=given, hint=hint)
-        after, goal = bench.read("plan.json", given), plan["subtasks"][SUBTASK]["goal"]
-        reason, hint = "Rule 5: the plan lost something.", "Update the subtask's dict in place."
-        expect(_subtask(after, given).get("goal"), goal, reason, input=given, hint=hint)
-        del after["subtasks"][SUBTASK], plan["subtasks"][SUBTASK]
-        expect(after, plan, "Rule 5: the rest of the plan was changed.", input=given, hint=hint)
+def judge_git_failures(lab, bench):
+    for history in ("pp", "fffff"):
+        case = Case("ROLLBACK", history, "", "", good_commit=LOST)
+        call, given = arrange(lab, bench, case), f"{case}, which git cannot find"
+        plan = bench.read("plan.json", given)
+        try:
+            got = call()
+        except NotImplementedError:
+            raise
+        except Exception:
+            reason = "Rule 2: git failed, but the plan was changed all the same."
+            holds = bench.read("plan.json", given) == plan
+            require(holds, reason, input=given, hint="Run git before you save the plan.")
+        else:
+            reason = "Rule 2: git cannot go back to this commit, and the caller was not told."
+            fail(reason, input=given, expected="an exception", got=got)
 
 
-def judge_git_failure(lab, bench):
-    case = Case("ROLLBACK", "pp", "", "", good_commit=LOST)
-    call, plan, _ = arrange(lab, bench, case)
-    given, hint = f"{case}, which git cannot find", "Run git first, and let its error out."
-    try:
-        got = call()
-    except NotImplementedError:
-        raise
-    except Exception:
-        reason = "Rule 2: git failed, but the plan was changed all the same."
-        require(bench.read("plan.json", given) == plan, reason, input=given, hint=hint)
-    else:
-        reason = "Rule 2: git failed, and the caller was not told."
-        fail(reason, input=given, expected="an exception", got=got, hint=hint)
+def judge_the_rest(lab, bench):
+    fields = ("status", "started_at", "completed_at", "stuck_reason")
+    may_change = [f"subtasks/{SUBTASK}/{name}" for name in fields]
+    for case in EACH_PATH:
+        call, given = arrange(lab, bench, case), str(case)
+        plan = bench.read("plan.json", given)
+        with (
+            bench.file_unchanged("memory.json", 5, given),
+            bench.file_unchanged("plan.json", 5, given, but=may_change),
+            bench.crashing(given),
+        ):
+            call()
+        bench.require_other_refs_unchanged(given)
+    require(bench.read("plan.json", given) != plan, "Rule 5: the plan was never written.")
+    for case in (*EACH_PATH[:4], Case("ROLLBACK", "ccccc", "stuck", WORN_OUT)):
+        case = case._replace(uncommitted=MESS, good_commit="HEAD~3")
+        call = arrange(lab, bench, case)
+        with bench.repo_unchanged("Rule 5: this case calls for no rollback.", str(case)):
+            call()
 
 
-AGAIN = "Rule 3: with fewer than 5 failed attempts, the subtask is tried again."
+AGAIN = "Rule 3: with fewer than 5 failed attempts of its own, the subtask is tried again."
 GIVE_UP = "Rule 3: SKIP and ESCALATE leave the subtask stuck."
-SPENT = "Rule 3: at 5 failed attempts, the subtask is stuck."
-BASICS = [
-    Case("RETRY", "f", "pending", AGAIN),
-    Case("SKIP", "f", "stuck", GIVE_UP),
-    Case("RETRY", "fp", "pending", AGAIN),
-    Case("ESCALATE", "p", "stuck", GIVE_UP),
-]
-
-NOWHERE = "Rule 2: with no last good commit there is nowhere to go back to."
-ROLLBACKS = [
-    Case("ROLLBACK", "pp", "stuck", NOWHERE, good_commit=None),
-    Case("ROLLBACK", "cpppp", "pending", AGAIN),
-    Case("ROLLBACK", "p", "pending", AGAIN, good_commit="HEAD"),
-    Case("ROLLBACK", "ppppf", "stuck", SPENT, uncommitted=""),
-]
-
-OWN = "Count only this subtask's attempts."
-BUDGETS = [
-    Case("RETRY", "ffff", "pending", AGAIN),
-    Case(
-        "RETRY", "fffff", "stuck", SPENT, "The memory already holds the attempt that just failed."
-    ),
-    Case("RETRY", "fffffff", "stuck", SPENT),
-    Case("RETRY", "ppfpp", "stuck", SPENT, "A partial attempt did not complete either."),
-    Case("RETRY", "FFFffFff", "pending", AGAIN, OWN),
-    Case("RETRY", "ffFfffF", "stuck", SPENT, OWN),
-    Case("RETRY", "sffff", "pending", AGAIN, "A completed attempt is not a failed one."),
-    Case("RETRY", "ffsfff", "stuck", SPENT, "Failed attempts count whether in a row or not."),
-]
-
+SPENT = "Rule 3: at 5 failed attempts, partial ones included and in a row or not, it is stuck."
 RESET = "Rule 1: after a concurrency error, the subtask is reset, whatever the action."
-WORN_OUT = "Rule 1: at 5 concurrency errors, the subtask is stuck."
-APART = "Concurrency errors and failed attempts have a budget each."
+SPARE = "Rule 1: with fewer than 5 concurrency errors of its own, the subtask is reset."
+WORN_OUT = "Rule 1: at 5 concurrency errors, in a row or not, the subtask is stuck."
 LAST = "Rule 1 is about this subtask's last attempt, and no other."
-CONCURRENCY = [
-    *(Case(action, "c", "pending", RESET) for action in ("SKIP", "ESCALATE", "RETRY")),
-    Case("ROLLBACK", "ph", "pending", RESET),
-    Case("RETRY", "cccc", "pending", RESET),
-    Case("RETRY", "Scccc", "pending", RESET, "An attempt that completed is of neither kind."),
-    Case("RETRY", "ccccc", "stuck", WORN_OUT),
-    Case("ROLLBACK", "chfcchc", "stuck", WORN_OUT, "They count whether in a row or not."),
-    Case("SKIP", "ffffcccc", "pending", RESET, APART),
-    Case("RETRY", "fffffc", "pending", RESET, APART),
-    Case("RETRY", "ccccffff", "pending", AGAIN, APART),
-    Case("RETRY", "CCCCc", "pending", RESET, OWN),
-    Case("SKIP", "cF", "pending", RESET, LAST),
-    Case("SKIP", "cf", "stuck", GIVE_UP, LAST),
-    Case("SKIP", "fC", "stuck", GIVE_UP, LAST),
+NO_COMMIT = "Rule 2: with no last good commit there is nowhere to go back to, so it is stuck."
+
+BASICS = [
+    Case(action, history, "pending" if action == "RETRY" else "stuck", rule, **more)
+    for history, more in [
+        ("f", {}),
+        ("fp", {"good_commit": None}),
+        ("p", {"subtask": ODD_SUBTASK}),
+        *(("p", {"status": status, "was_stuck": True}) for status in STATUSES),
+    ]
+    for action, rule in [("RETRY", AGAIN), ("SKIP", GIVE_UP), ("ESCALATE", GIVE_UP)]
 ]
 
-EACH_PATH = [*BASICS[:2], CONCURRENCY[0], ROLLBACKS[1]]
+CONCURRENCY = [
+    *(Case(action, last, "pending", RESET, MESS, "HEAD~3") for last in "ch" for action in ACTIONS),
+    Case("ROLLBACK", "pc", "pending", RESET, good_commit=None),
+    Case("ROLLBACK", "c", "pending", RESET, good_commit=LOST),
+    Case("SKIP", "cF", "pending", LAST),
+    Case("SKIP", "cf", "stuck", LAST),
+    Case("SKIP", "fC", "stuck", LAST),
+]
+
+
+def _budgets(action, counted, others, within, spent):
+    """Attempts that count, up to the limit and past it, among attempts that do not."""
+    for count in (4, 5, 6):
+        expected, rule = ("pending", within) if count < 5 else ("stuck", spent)
+        mixed = (counted * count)[:count]
+        histories = [letter * count for letter in counted]
+        if count < 6:
+            histories += [mixed[:2] + other * 15 + mixed[2:] for other in others]
+            histories.append(mixed + "FC")
+        if count == 5:
+            histories += [mixed[0] + other * 300 + mixed[1:] for other in "Fs"]
+        yield from (Case(action, history, expected, rule) for history in histories)
+
+
+BUDGETS = [
+    *_budgets("RETRY", "fp", "FCstch", AGAIN, SPENT),
+    *_budgets("RETRY", "ch", "FCstfp", SPARE, WORN_OUT),
+    Case("SKIP", "ffffcccc", "pending", SPARE),
+    Case("ESCALATE", "ccccc", "stuck", WORN_OUT),
+    Case("ROLLBACK", "pFsctppp", "pending", AGAIN),
+    Case("ROLLBACK", "pfscppf", "stuck", SPENT),
+]
+
+ROLLBACKS = [
+    Case("ROLLBACK", "cp", "pending", AGAIN, MESS, "HEAD~3"),
+    Case("ROLLBACK", "p", "pending", AGAIN, MESS),
+    Case("ROLLBACK", "f", "pending", AGAIN, "a new file"),
+    Case("ROLLBACK", "ppppf", "stuck", SPENT, good_commit="HEAD~3"),
+    Case("ROLLBACK", "pppppp", "stuck", SPENT, "an edited file", status="stuck"),
+]
+NOWHERE = [Case("ROLLBACK", "pp", "stuck", NO_COMMIT, MESS, None)]
+
+# One case for each way to become pending or stuck.
+EACH_PATH = [
+    *BASICS[:3],
+    Case("RETRY", "fffff", "stuck", SPENT),
+    Case("SKIP", "c", "pending", RESET),
+    Case("RETRY", "ccccc", "stuck", WORN_OUT),
+    Case("ROLLBACK", "p", "stuck", NO_COMMIT, good_commit=None),
+    Case("ROLLBACK", "p", "pending", AGAIN, "an edited file", "HEAD~3"),
+]
+FIELDS = [
+    *EACH_PATH[:-1],
+    *(Case("ROLLBACK", history, "", "", was_stuck=True) for history in ("p", "ppppp")),
+    *(
+        case._replace(status=status, was_stuck=True)
+        for case, status in product(EACH_PATH[:-1], ("pending", "stuck"))
+    ),
+    *(case._replace(status="completed", subtask=ODD_SUBTASK) for case in BASICS[:2]),
+    *(BASICS[1]._replace(reason=text) for text in texts(f"sk-{'x' * 24} was refused")),
+]

@@ -1,103 +1,148 @@
 """Cases for parse_retry_after. Each starts on Thursday, 15 January 2026, at 12:00:00 GMT."""
 
 import math
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
+from itertools import product
+from types import MappingProxyType
 from typing import NamedTuple
 
-from pytest_agentlab import expect, require
+from pytest_agentlab import described, expect, require
+from pytest_agentlab.strategies import lookalikes
+from recovery_checks import zones
+
+AFTER, MS = "retry-after", "retry-after-ms"
+NOON = datetime(2026, 1, 15, 12, tzinfo=UTC)
+DAY = 86400
 
 
 class Case(NamedTuple):
     headers: dict
     expected: float | None
     rule: str
-    hint: str = ""
     zone: float = 0  # hours ahead of UTC
     later: float = 0  # seconds after 12:00:00
+    read_only: bool = False
 
 
 def judge(lab, clock, cases):
     for case in cases:
         clock.reset()
         clock.advance(case.later)
-        clock.utc_offset = case.zone
-        given = f"parse_retry_after({case.headers}) at {clock.now:%H:%M:%S} GMT on 15 Jan 2026"
-        given += f", on a machine set to UTC{case.zone:+g}" * bool(case.zone)
+        zone = zones.move_to(clock, case.zone)
         headers = dict(case.headers)
-        got = lab.parse_retry_after(headers)
-        numbers = type(got) in (int, float) and case.expected is not None
-        if not (numbers and math.isclose(got, case.expected, abs_tol=1e-6)):
-            expect(got, case.expected, case.rule, input=given, hint=case.hint)
+        argument = MappingProxyType(headers) if case.read_only else headers
+        given = f"parse_retry_after({argument!r}) at {clock.now:%H:%M:%S} GMT on 15 Jan 2026"
+        if zone:
+            given += f", on a machine set to UTC{zone:+g}"
+        with described(given):
+            got = lab.parse_retry_after(argument)
+        if not _close(got, case.expected):
+            expect(got, case.expected, case.rule, input=given, hint=_hint(case, got, zone))
         reason, hint = "Rule 1: the caller's headers were changed.", "Build a new dict."
         require(headers == case.headers, reason, input=given, got=headers, hint=hint)
 
 
-def after(values, rule, hint="", **more):
-    """A case for each value of retry-after, with its result."""
-    return [Case({"retry-after": text}, wait, rule, hint, **more) for text, wait in values.items()]
+def _close(got, expected):
+    numbers = type(got) in (int, float) and expected is not None
+    return numbers and math.isclose(got, expected, rel_tol=1e-12, abs_tol=1e-6)
 
 
-SECONDS = "Rule 3: retry-after may be a number of seconds, with or without a fraction."
+def _hint(case, got, zone):
+    """The cause that this wrong result points to, if there is one."""
+    wanted, is_number = case.expected, type(got) in (int, float)
+    if is_number and not math.isfinite(got):
+        return "float() also reads `nan` and `inf`. See math.isfinite."
+    if is_number and got < 0 and wanted == 0:
+        return "A negative wait makes time.sleep raise."
+    if wanted == 0 and "0" in case.headers.values():
+        return "0 is an answer, though `if value` takes it for none."
+    if not is_number or wanted is None:
+        return ""
+    if zone and any(_close(got, max(wanted + sign * zone * 3600, 0)) for sign in (1, -1)):
+        return "A datetime with no tzinfo counts as local time, and so does time.mktime's argument."
+    if wanted > DAY and case.rule == UNTIL and _close(got, wanted % DAY):
+        return "A timedelta's `.seconds` leaves out the days."
+    return ""
+
+
+def _forms(seconds):
+    """The moment so many seconds after noon, in each of HTTP's three forms."""
+    moment = NOON + timedelta(seconds=seconds)
+    usual = format_datetime(moment, usegmt=True)
+    _, day, month, year, time, _ = usual.split()
+    # strftime would give these names in the machine's language.
+    weekday = ("Mon", "Tues", "Wednes", "Thurs", "Fri", "Satur", "Sun")[moment.weekday()] + "day"
+    return [usual, f"{weekday}, {day}-{month}-{year[2:]} {time} GMT", moment.ctime()]
+
+
+POSITIVE = ["7", "120", "1.5", "0.25", "0", "0.0", "007", "0.0004", "59.99951", "604800"]
+POSITIVE += ["1800000000", "1000000000000000"]  # these are waits, though they look like timestamps
+NEGATIVE = ["-5", "-0.5", "-1", "-0.001", "-1000000000"]
+NONSENSE = ["soon", "", "1.2.3", "5s", "5 seconds", "in 5", "1,5", "0x10", "--5", "-", ".", "-x"]
+NONSENSE += ["Thu, Jan", "GMT", "五", "²", "nan", "NaN", "-nan", "inf", "+inf", "-inf", "Infinity"]
+
+SECONDS = "Rules 3 and 5: retry-after may be a number of seconds, of any size, with any fraction."
 ANY_CASE = "Rule 1: header names may be in any case."
+ABSENT = "Rule 6: neither header is there."
+_OTHER_NAMES = {*lookalikes(AFTER), *lookalikes(MS), "retry_after", "x-retry-after-ms", "age"}
+_OTHERS = {name: "42" for name in sorted(_OTHER_NAMES) if name.strip().lower() not in (AFTER, MS)}
 NUMBERS = [
-    *after({"7": 7, "120": 120, "1.5": 1.5, "0.25": 0.25}, SECONDS, "Use float, not int."),
-    *after({"0": 0}, SECONDS, "0 is an answer. Test with `is None`, not with `if value`."),
-    *after(
-        {"604800": 604800},
-        "Rule 5: there is no upper limit.",
-        "Whether a wait is too long is for task 3 to say.",
+    *(Case({AFTER: text}, float(text), SECONDS) for text in POSITIVE),
+    *(Case({name: "8"}, 8, ANY_CASE) for name in ("Retry-After", "RETRY-AFTER", "rEtRy-aFtEr")),
+    *(
+        Case({name: "250"}, 0.25, ANY_CASE)
+        for name in ("Retry-After-Ms", "RETRY-AFTER-MS", "rEtRy-aFtEr-mS")
     ),
-    Case({"Retry-After": "8"}, 8, ANY_CASE),
-    Case({"Date": "Thu, 15 Jan 2026 12:00:00 GMT", "RETRY-after": "9"}, 9, ANY_CASE),
-    Case({}, None, "Rule 6: the server did not say how long to wait."),
-    Case({"content-length": "42", "age": "3"}, None, "Rule 6: neither header is there."),
+    Case({}, None, ABSENT),
+    *(Case({name: text}, None, ABSENT) for name, text in _OTHERS.items()),
+    Case({"Date": _forms(0)[0], **_OTHERS, AFTER: "9"}, 9, "Rule 3: no other header has a say."),
+    Case({AFTER: "9"}, 9, "`headers` may be any Mapping, not only a dict.", read_only=True),
 ]
+
+
+def _both(milliseconds, other, expected, rule):
+    """The two headers together, in either order."""
+    pairs = [(MS, milliseconds), (AFTER, other)]
+    return [Case(dict(order), expected, rule) for order in (pairs, pairs[::-1])]
+
 
 WINS = "Rule 2: retry-after-ms is in milliseconds, and wins."
 FALLS_BACK = "Rule 2: when retry-after-ms is nonsense, retry-after decides."
-NOT_A_NUMBER = "Only a finite number counts here. float() also reads `nan` and `inf`."
 MILLISECONDS = [
-    Case({"retry-after-ms": "1500"}, 1.5, WINS),
-    Case({"retry-after-ms": "62.5"}, 0.0625, WINS, "Milliseconds may have a fraction too."),
-    Case({"retry-after": "3", "retry-after-ms": "2250"}, 2.25, WINS),
-    Case({"retry-after-ms": "9000", "retry-after": "3"}, 9, WINS),
-    Case({"retry-after-ms": "500", "retry-after": "soon"}, 0.5, WINS),
-    Case({"retry-after-ms": "0", "retry-after": "3"}, 0, WINS, "0 is a number, but it is falsy."),
-    Case({"Retry-After": "3", "Retry-After-MS": "250"}, 0.25, ANY_CASE),
+    *(Case({MS: text}, float(text) / 1000, WINS) for text in ["1500", *POSITIVE]),
     *(
-        Case({"retry-after-ms": text, "retry-after": "3"}, 3, FALLS_BACK, NOT_A_NUMBER)
-        for text in ("soon", "", "nan", "inf", "Thu, 15 Jan 2026 12:00:30 GMT")
+        case
+        for text, other in product(["2250", "9000", "0", "0.5"], ["3", "soon", _forms(90)[0]])
+        for case in _both(text, other, float(text) / 1000, WINS)
     ),
+    Case({AFTER: "3", "Retry-After-MS": "250"}, 0.25, f"{WINS} Its name may be in any case."),
+    *(case for text in ["soon", "", *_forms(30)] for case in _both(text, "3", 3, FALLS_BACK)),
+    *_both("soon", _forms(90)[0], 90, FALLS_BACK),
 ]
 
-FORMS = {
-    "Thu, 15 Jan 2026 12:01:30 GMT": 90,
-    "Thursday, 15-Jan-26 12:00:45 GMT": 45,
-    "Thu Jan 15 12:00:20 2026": 20,
-}
 UNTIL = "Rule 3: a date gives the seconds from now until then."
 IN_GMT = "Rule 4: an HTTP date is in GMT, also where it does not say so."
-LOCAL = "A datetime with no tzinfo counts as local time, and so does the argument of time.mktime."
+# The longer waits reach every weekday, days of one digit, other months and other years.
+_WAITS = [90, 1, 3600, DAY // 2, *(days * DAY + 5 for days in (1, 2, 17, 18, 47, 181, 400, 7300))]
 DATES = [
-    *after(FORMS, UNTIL, "parsedate_to_datetime reads all three forms."),
-    *after({"Thu, 15 Jan 2026 12:30:00 GMT": 1200}, UNTIL, later=600),
-    *after({"Sat, 17 Jan 2026 12:00:05 GMT": 172805}, UNTIL, "`.seconds` leaves out the days."),
-    *after(FORMS, IN_GMT, LOCAL, zone=8),
-    *after(FORMS, IN_GMT, LOCAL, zone=-5),
+    *(Case({AFTER: text}, wait, UNTIL) for wait in _WAITS for text in _forms(wait)),
+    *(Case({AFTER: text}, 1200, UNTIL, later=600) for text in _forms(1800)),
+    *(Case({AFTER: text}, 45, IN_GMT, zone) for zone in (8, -5, 5.5) for text in _forms(45)),
 ]
 
 PAST = "Rule 5: the past is 0."
-NEGATIVE = "A negative wait makes time.sleep raise."
-NONSENSE = "Rule 6: nonsense gives None."
+STILL_WINS = "Rules 2 and 5: a negative retry-after-ms is not nonsense. It wins, and gives 0."
+UNUSABLE = "Rule 6: nonsense gives None."
 ODD = [
-    *NUMBERS[:1],
-    *after({"Thu, 15 Jan 2026 11:59:00 GMT": 0, "-5": 0, "-0.5": 0}, PAST, NEGATIVE),
-    *after({"Sun, 06 Nov 1994 08:49:37 GMT": 0, "Thu, 15 Jan 2026 12:00:00 GMT": 0}, PAST),
-    Case({"retry-after-ms": "-200"}, 0, PAST, NEGATIVE),
-    *after(dict.fromkeys(["soon", "", "1.2.3", "Thu, Jan"]), NONSENSE),
-    *after(
-        dict.fromkeys(["nan", "NaN", "inf", "-inf", "Infinity"]),
-        NONSENSE,
-        "float() reads these without complaint. See math.isfinite.",
-    ),
-    *(Case({"retry-after-ms": text}, None, NONSENSE) for text in ("soon", "nan", "inf", *FORMS)),
+    NUMBERS[0],
+    *(Case({name: text}, 0, PAST) for name, text in product((AFTER, MS), NEGATIVE)),
+    *(Case({AFTER: text}, 0, PAST) for ago in (60, 0, 11400 * DAY) for text in _forms(-ago)),
+    *(case for text in NEGATIVE for case in _both(text, "3", 0, STILL_WINS)),
+    *(Case({name: text}, None, UNUSABLE) for name, text in product((AFTER, MS), NONSENSE)),
+    *(Case({MS: text}, None, UNUSABLE) for text in _forms(30)),
+    *(Case({MS: text, AFTER: "3"}, 3, FALLS_BACK) for text in NONSENSE),
+    *(Case({MS: "500", AFTER: text}, 0.5, WINS) for text in ("nan", "inf", "-5")),
+    *_both("soon", "-5", 0, PAST),
+    *_both("soon", "nan", None, UNUSABLE),
 ]

@@ -1,18 +1,19 @@
 """Cases for wait_for_resume. The check plays the person who creates RESUME, or who cancels."""
 
 import asyncio
-import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
-from pytest_agentlab import described, expect, fail, require
+from pytest_agentlab import Plain, described, expect, fail, require, same, show
+from pytest_agentlab.strategies import texts
+from recovery_checks import zones
 from recovery_checks.files import content, new_folder, parse, save, shown
 
 SECRET = "Zq7Wm2Xb9Nd4Hc8" * 2
 ERROR = f'The provider refused "sk-{SECRET}"'
 FILES = {"RATE_LIMIT": "RATE_LIMIT_PAUSE", "AUTH": "AUTH_PAUSE"}
-CANCELLED = "CancelledError"
-GLANCES = (0.25, 40.25)  # when the person looks at the folder
+CANCELLED, WAITING = Plain("CancelledError"), Plain("no result yet")
+OLD = b'{"from": "an earlier pause"}'
 
 
 @dataclass(frozen=True)
@@ -21,109 +22,161 @@ class Case:
     expected: object
     ends: tuple  # the earliest and the latest time
     rule: str
-    hint: str = ""
     reset_in: float | None = None
     timeout: float = 600
-    stale: bool = False
+    there: tuple = ()  # the files in the folder at the start
     resume_at: float | None = None
     cancel_at: float | None = None
+    answer: bytes = b""  # what the person writes in RESUME
+    error: str = ERROR
 
     def __str__(self):
         parts = [f"PauseKind.{self.kind}, reset_in={self.reset_in}, timeout={self.timeout}"]
-        parts += ["an old RESUME is there at the start"] * self.stale
-        parts += [f"RESUME appears at {self.resume_at} s"] * bool(self.resume_at)
-        parts += [f"cancelled at {self.cancel_at} s"] * bool(self.cancel_at)
+        if self.error != ERROR:
+            parts.append(f"error={show(self.error)}")
+        if self.there:
+            parts.append(f"the folder already holds {', '.join(self.there)}")
+        if self.resume_at:
+            parts.append(f"RESUME appears at {self.resume_at} s, holding {self.answer}")
+        if self.cancel_at:
+            parts.append(f"cancelled at {self.cancel_at} s")
         return "; ".join(parts)
 
 
 @dataclass
 class Run:
     began: datetime
-    result: object = None
+    zone: float
+    result: object = WAITING
     ended: float | None = None
-    left: set = field(default_factory=set)  # the folder's files at the end
-    glances: list = field(default_factory=list)  # its files during the pause, with their content
+    left: dict = field(default_factory=dict)  # the folder's files at the end, with their content
+    glances: list = field(default_factory=list)  # the same, at times during the pause
+    blocked: bool = False  # whether a glance had to wait for the event loop
 
 
-def play(lab, clock, tmp_path, case, others=()):
+def play(lab, clock, tmp_path, case):
     folder = new_folder(tmp_path)
-    for name in [*others, *["RESUME"] * case.stale]:
-        (folder / name).touch()
+    for name in case.there:
+        (folder / name).write_bytes(OLD)
     clock.reset()
-    clock.utc_offset = 8
-    run = Run(clock.now)
+    run = Run(clock.now, zones.move_to(clock, 8))
+    due = [time for time in sorted({0.25, 40.25, case.ends[0] - 0.125}) if time > 0]
+
+    def files():
+        return {path.name: content(path) for path in folder.iterdir()}
 
     def resume():
-        (folder / "RESUME").touch()
+        (folder / "RESUME").write_bytes(case.answer)
         clock.timeline.record("person", "creates RESUME")
 
     def glance():
         if run.ended is None:
-            run.glances.append({path.name: content(path) for path in folder.iterdir()})
+            run.blocked |= clock.elapsed > due.pop(0) + 0.001
+            run.glances.append(files())
+
+    def end(result):
+        if run.ended is None:
+            run.result, run.ended, run.left = result, clock.elapsed, files()
+            run.blocked |= any(time + 0.001 < run.ended for time in due)
 
     async def pause():
-        arguments = folder, lab.PauseKind[case.kind], ERROR, case.reset_in, case.timeout
+        arguments = folder, lab.PauseKind[case.kind], case.error, case.reset_in, case.timeout
         try:
-            run.result = await lab.wait_for_resume(*arguments, save=save)
+            end(await lab.wait_for_resume(*arguments, save=save))
         except asyncio.CancelledError:
-            run.result = CANCELLED
-        run.ended, run.left = clock.elapsed, set(os.listdir(folder))
+            end(CANCELLED)
 
     async def main():
         loop, task = asyncio.get_running_loop(), asyncio.create_task(pause())
         events = [(case.resume_at, resume), (case.cancel_at, task.cancel)]
-        for time, action in [*events, *((time, glance) for time in GLANCES)]:
+        for time, action in [*events, *((time, glance) for time in due)]:
             if time:
                 loop.call_later(time, action)
         await asyncio.wait([task], timeout=case.ends[1] + 65)
-        if not task.done():
-            reason = f"{case.rule} Yours was still waiting at {clock.elapsed:g} s."
-            fail(reason, input=str(case), expected=wanted(case), hint=case.hint)
-        with described(case):
+        end(WAITING)
+        if task.done():
             task.result()
 
-    asyncio.run(main())
-    require(
-        run.glances or run.ended <= GLANCES[0],
-        "Rule 3: nothing else could run during the pause.",
-        input=str(case),
-        hint="time.sleep stops the whole event loop. Await asyncio.sleep.",
-    )
+    with described(case):
+        asyncio.run(main())
     return run
 
 
-def wanted(case):
-    earliest, latest = case.ends
-    return f"{case.expected}, between {earliest:g} s and {latest:g} s"
+def _require_unblocked(case, run):
+    reason = "Rule 3: nothing else could run during the pause."
+    hint = "time.sleep stops the whole event loop. Await asyncio.sleep."
+    require(not run.blocked, reason, input=str(case), hint=hint)
 
 
-def judge_ending(case, run):
+def _hint(case, run):
+    """The cause that this wrong ending points to, if there is one."""
     earliest, latest = case.ends
-    if not earliest - 0.001 <= run.ended <= latest + 0.001:
-        reason = f"{case.rule} Yours ended at {run.ended:g} s."
-        words = {"input": str(case), "expected": wanted(case), "hint": case.hint}
-        fail(reason, got=run.result, **words)
-    expect(run.result, case.expected, case.rule, input=str(case), hint=case.hint)
+    if "RESUME" in case.there and run.result is True and run.ended < min(earliest, 31):
+        return "A RESUME that is there at the start answered an earlier pause. Delete it (rule 2)."
+    if case.kind == "AUTH" and case.reset_in is not None and run.ended < earliest:
+        return "Waiting mends no key, so an auth pause takes no notice of reset_in."
+    if earliest == 0 and 0 in (case.reset_in, case.timeout) and run.ended > 31:
+        return "0 is a time too, though `or` and `if value` take it for none."
+    if case.rule == DEADLINES and latest < run.ended < latest + 30:
+        return "Make the last sleep only as long as the time that is left."
+    if case.rule == LAST_LOOK and run.result is False and run.ended >= case.timeout:
+        return "Look once more after the last sleep."
+    if case.cancel_at and run.result is not CANCELLED and earliest <= run.ended <= latest:
+        return "Clean up in `finally`, and let the CancelledError out."
+    return ""
+
+
+def _judge_ending(case, run):
+    earliest, latest = case.ends
+    if earliest - 0.001 <= run.ended <= latest + 0.001 and same(run.result, case.expected):
+        return
+    if case.resume_at or case.cancel_at:
+        _require_unblocked(case, run)
+    ending = "was still waiting" if run.result is WAITING else "ended"
+    fail(
+        f"{case.rule} Yours {ending} at {run.ended:g} s.",
+        input=str(case),
+        expected=f"{case.expected}, between {earliest:g} s and {latest:g} s",
+        got=run.result,
+        hint=_hint(case, run),
+    )
 
 
 def judge(lab, clock, tmp_path, cases):
     for case in cases:
-        judge_ending(case, play(lab, clock, tmp_path, case))
+        _judge_ending(case, play(lab, clock, tmp_path, case))
 
 
-def judge_tidiness(lab, clock, tmp_path, cases):
-    for case in cases:
-        others = [*{*FILES.values()} - {FILES[case.kind]}, "plan.json"]
-        run = play(lab, clock, tmp_path, case, others)
-        judge_ending(case, run)
+def judge_cancels(lab, clock, tmp_path):
+    for case in CANCELS:
+        run = play(lab, clock, tmp_path, case)
+        _require_unblocked(case, run)
+        _judge_ending(case, run)
+
+
+def judge_tidiness(lab, clock, tmp_path):
+    paused = False
+    for case in EXITS:
+        own = FILES[case.kind]
+        others = [*{*FILES.values()} - {own}, "plan.json", "RESUME.txt", f"{own}.log", "a.tmp"]
+        case = replace(case, there=(*case.there, *others))
+        run = play(lab, clock, tmp_path, case)
+        paused = paused or any(own in files for files in run.glances) or run.blocked
+        if run.result is WAITING:  # another check takes points for that
+            continue
         reason = "Rule 7: this pause's file and RESUME must go, and the folder's other files stay."
-        hint = "`finally` runs on a return, an error and a cancel alike."
-        given = f"{case}; the folder also holds {' and '.join(others)}"
-        expect(sorted(run.left), others, reason, input=given, hint=hint)
+        hint = "`finally` runs on a return, an error and a cancel alike." if own in run.left else ""
+        expect(sorted(run.left), sorted(others), reason, input=str(case), hint=hint)
+        for name in others:
+            expect(run.left[name], OLD, f"Rule 7: {name} was changed.", input=str(case))
+    require(paused, "Rule 2: there was never a pause file to remove.", input=str(EXITS[0]))
 
 
 def judge_pause_file(lab, clock, tmp_path, case):
     run, name, given = play(lab, clock, tmp_path, case), FILES[case.kind], str(case)
+    if not run.glances:
+        _require_unblocked(case, run)
+        fail("Rule 2: the call ended at once, so nobody could see a pause file.", input=given)
     for files in run.glances:
         reason = f"Rule 2: for as long as the pause lasts, the folder holds {name}."
         require(name in files, reason, input=given, got=sorted(files))
@@ -137,107 +190,140 @@ def judge_pause_file(lab, clock, tmp_path, case):
         )
         reason, hint = "Rule 2: the pause file gives away an API key.", "Use redact(error)."
         require(SECRET[:8].encode() not in raw, reason, input=given, got=shown(raw), hint=hint)
-        reason, error = "Rule 2: `error` is the error's text, redacted.", record["error"]
-        require("The provider refused" in str(error), reason, input=given, got=error, hint=hint)
-        require_time(record, "paused_at", run.began, given)
+        reason = "Rule 2: `error` is all of redact(error), as it is."
+        expect(record["error"], lab.redact(case.error), reason, input=given)
+        _require_time(record, "paused_at", run, 0, given)
         if case.reset_in is None:
             expect(record["reset_at"], None, "Rule 2: there is no reset time.", input=given)
         else:
-            require_time(record, "reset_at", run.began + timedelta(seconds=case.reset_in), given)
-    judge_ending(case, run)
+            _require_time(record, "reset_at", run, case.reset_in, given)
 
 
-def require_time(record, key, moment, given):
+def _require_time(record, key, run, seconds, given):
+    moment, hint = run.began + timedelta(seconds=seconds), ""
     try:
-        right = abs(datetime.fromisoformat(record[key]) - moment) <= timedelta(seconds=1)
+        written = datetime.fromisoformat(record[key])
     except (TypeError, ValueError):
-        right = False
-    require(
-        right,
+        hint = "A datetime's .isoformat() writes this form."
+    else:
+        if written.tzinfo is None:
+            hint = "This time has no offset. Start from datetime.now(UTC)."
+        elif abs(written - moment) <= timedelta(seconds=1):
+            return
+        elif abs(written - moment) == timedelta(hours=abs(run.zone)):
+            hint = "Local time and UTC are mixed up. Start from datetime.now(UTC)."
+    fail(
         f"Rule 2: `{key}` must be this moment, in ISO 8601 with a UTC offset.",
-        input=given + "; the machine is set to UTC+8",
+        input=f"{given}; the machine is set to UTC{run.zone:+g}",
         expected=moment.isoformat(),
         got=record[key],
-        hint="Start from datetime.now(UTC), and write it with .isoformat().",
+        hint=hint,
     )
 
 
-def resumed(kind, time, hint="Sleep at most 30 s between two looks.", **more):
+DEADLINES = "Rule 6: a pause ends at its deadline, never early and at most 1 s late."
+LAST_LOOK = "Rule 5: RESUME came before the time-out."
+
+
+def resumed(kind, time, **more):
     rule = "Rule 3: the pause lasts until a new RESUME, and at most 30 s longer."
-    return Case(kind, True, (time, time + 30), rule, hint, resume_at=time, **more)
+    return Case(kind, True, (time, time + 30), rule, resume_at=time, **more)
 
 
-def reset(seconds, hint="Make the last sleep only as long as the time that is left.", **more):
-    rule = "Rules 4 and 6: a rate limit ends well at its reset time."
-    return Case("RATE_LIMIT", True, (seconds, seconds + 1), rule, hint, seconds, **more)
+def reset(seconds, **more):
+    rule = "Rule 4: a rate limit ends well at its reset time."
+    return Case("RATE_LIMIT", True, (seconds, seconds + 30), rule, seconds, **more)
 
 
-def timed_out(kind, seconds, hint="Nobody came, so the agent may not go on.", **more):
-    rule = "Rules 5 and 6: without RESUME, this pause gives up at its time-out."
-    return Case(kind, False, (seconds, seconds + 1), rule, hint, timeout=seconds, **more)
+def timed_out(kind, seconds, **more):
+    rule = "Rule 5: without a new RESUME, this pause gives up at its time-out."
+    return Case(kind, False, (seconds, seconds + 30), rule, timeout=seconds, **more)
 
 
-def too_far(seconds):
+def on_time(case):
+    """Only one check is strict about the deadlines, so that oversleeping costs points once."""
+    return replace(case, ends=(case.ends[0], case.ends[0] + 1), rule=DEADLINES)
+
+
+def last_look(kind, time, timeout):
+    return Case(kind, True, (time, timeout + 30), LAST_LOOK, timeout=timeout, resume_at=time)
+
+
+def too_far(seconds, timeout=10**6):
     rule = "Rule 1: a reset over 7,200 s away gives up at once."
-    return Case("RATE_LIMIT", False, (0, 1), rule, reset_in=seconds, timeout=10**6)
+    return Case("RATE_LIMIT", False, (0, 1), rule, reset_in=seconds, timeout=timeout)
 
 
 def cancelled(kind, time, **more):
     rule = "Rule 7: a cancel ends the pause at once, and comes out as CancelledError."
-    hint = "Clean up in `finally`, and do not catch the CancelledError."
-    return Case(kind, CANCELLED, (time, time + 1), rule, hint, cancel_at=time, **more)
+    return Case(kind, CANCELLED, (time, time + 1), rule, cancel_at=time, **more)
 
 
-STALE = "A RESUME that is there at the start answered an earlier pause. Delete it first (rule 2)."
+STALE = ("RESUME",)
 RESUMES = [
-    resumed("AUTH", 0.5),
-    resumed("AUTH", 211),
-    resumed("RATE_LIMIT", 61, reset_in=500),
-    resumed("RATE_LIMIT", 95),
-    resumed("AUTH", 50, STALE, stale=True),
-    reset(90, STALE, stale=True),
+    *(resumed("AUTH", time) for time in (0.5, 30.25, 211)),
+    resumed("RATE_LIMIT", 95, answer=b"go on\n"),
+    *(resumed("RATE_LIMIT", time, reset_in=500) for time in (0.5, 61)),
+    resumed("RATE_LIMIT", 0.5, reset_in=50),
+    resumed("AUTH", 50, there=STALE),
+    resumed("RATE_LIMIT", 50, there=STALE),
+    reset(90, there=STALE),
+    resumed("AUTH", 50, there=("RESUME.txt", "NO_RESUME", "RATE_LIMIT_PAUSE")),
+    resumed("AUTH", 3661, timeout=10**6),
 ]
 
-RESETS = [
-    reset(45),
-    reset(0.5),
-    reset(7.5),
-    reset(90),
-    reset(0, "0 is a reset time too. Compare reset_in with None."),
+ON_TIME = [
+    *(on_time(reset(seconds)) for seconds in (45, 0.5, 7.5, 30, 30.5, 90, 599.5, 0)),
+    *(on_time(timed_out("AUTH", seconds)) for seconds in (100, 0.5, 60, 30.5)),
+    on_time(timed_out("RATE_LIMIT", 70)),
 ]
 
 LIMITS = [
     too_far(86400),
-    too_far(7200.5),
-    reset(7200, "Exactly 7,200 s is not over the limit.", timeout=10**6),
+    too_far(7200.001),
+    too_far(10**12, timeout=10**13),
+    reset(7200, timeout=10**6),
 ]
 
-NO_RESET = "Waiting mends no key, so an auth pause takes no notice of reset_in."
 TIME_OUTS = [
-    timed_out("AUTH", 60),
-    timed_out("AUTH", 100, "Make the last sleep only as long as the time that is left."),
-    timed_out("RATE_LIMIT", 70),
-    timed_out("AUTH", 80, NO_RESET, reset_in=20),
-    resumed("AUTH", 40, NO_RESET, reset_in=9000),
-    Case(
-        "AUTH",
-        True,
-        (95, 101),
-        "Rule 5: RESUME came before the time-out.",
-        "Look once more after the last sleep.",
-        timeout=100,
-        resume_at=95,
-    ),
+    *(timed_out(kind, seconds) for seconds in (60, 0) for kind in FILES),
+    *(timed_out("AUTH", 80, reset_in=seconds) for seconds in (20, 0, 200, 9000)),
+    resumed("AUTH", 40, reset_in=9000),
+    last_look("AUTH", 95, 100),
+    last_look("RATE_LIMIT", 59.9, 60),
+    last_look("AUTH", 5, 10),
+    timed_out("RATE_LIMIT", 7290),
 ]
 
-ANNOUNCED = [reset(75), resumed("AUTH", 45), timed_out("RATE_LIMIT", 50)]
+ANNOUNCED = [
+    reset(75),
+    resumed("AUTH", 45),
+    timed_out("RATE_LIMIT", 50),
+    cancelled("RATE_LIMIT", 1, reset_in=7000.5, timeout=10**6),
+    timed_out("AUTH", 1, there=("AUTH_PAUSE",)),
+    timed_out("AUTH", 1, error=f"Bearer {SECRET} was refused, and so was sk-{SECRET}"),
+    *(reset(1, error=text) for text in texts(ERROR)[1:]),
+]
+
+CANCELS = [
+    cancelled("AUTH", 45),
+    cancelled("RATE_LIMIT", 5, reset_in=100),
+    cancelled("RATE_LIMIT", 40, reset_in=45),
+    cancelled("RATE_LIMIT", 0.5, reset_in=0.75),
+    cancelled("RATE_LIMIT", 5, timeout=10),
+]
 
 EXITS = [
     resumed("AUTH", 10),
     resumed("RATE_LIMIT", 10, reset_in=100),
     reset(20),
+    reset(20, resume_at=19.9),
+    reset(0, there=STALE),
     timed_out("AUTH", 30),
+    timed_out("RATE_LIMIT", 0, there=STALE),
+    timed_out("AUTH", 30, there=("AUTH_PAUSE",)),
+    last_look("AUTH", 39.9, 40),
     too_far(9000),
-    cancelled("AUTH", 45),
-    cancelled("RATE_LIMIT", 5, reset_in=100),
+    *CANCELS[:2],
+    cancelled("AUTH", 5.2, resume_at=5.1),
 ]

@@ -1,74 +1,98 @@
 """A project for tasks 4 and 5 to work on: a real repository, a plan and a memory."""
 
 import json
+import os
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from pytest_agentlab import Plain, expect, require
 from pytest_agentlab.sim.crash import Crashes
+from pytest_agentlab.sim.git import GitRepo
+from pytest_agentlab.strategies import lookalikes, unchanged
 from recovery_checks.files import BROKEN, MISSING, content, new_folder, parse, shown
 
 SUBTASK = "login"
-STARTED, FINISHED = "2026-01-15T11:00:00+00:00", "2026-01-15T11:30:00+00:00"
-GOOD_FILES = {".gitignore": b".env\n", "app.py": b"good\n"}
-HEAD_FILES = GOOD_FILES | {"app.py": b"second try\n"}
+ODD_SUBTASK = " Log-In 登录 "
+STATUSES = ("pending", "in_progress", "completed", "stuck")
+BRANCH = "refs/heads/agent"
+GOOD_FILES = {".gitignore": b".env\n", "app.py": b"good\n", "db.py": b"good\n"}
+HEAD_FILES = GOOD_FILES | {"app.py": b"second try\n", "extra.py": b"second try\n"}
 IGNORED = {".env": b"the user's settings\n"}
+# The content of each file, or None if it is deleted. A file named staged.py is also staged.
 UNCOMMITTED = {
-    "": {},
+    "nothing": {},
     "an edited file": {"app.py": b"half edited\n"},
     "a new file": {"notes.txt": b"never added\n"},
     "a staged file": {"staged.py": b"added, but not committed\n"},
-    "a new folder and an edited file": {"drafts/new.py": b"draft\n", "app.py": b"half edited\n"},
+    "a deleted file": {"db.py": None},
+    "an edit of white space": {"app.py": b"second try \n"},
+    "an empty new file in a new hidden folder": {".drafts/deep/run.log": b""},
+    "edited, deleted, staged and new files": {
+        "app.py": b"half edited\n",
+        "db.py": None,
+        "staged.py": b"added\n",
+        "drafts/my draft.py": b"draft\n",
+        ".hidden": b"new\n",
+        "tools/new.py": b"new\n",
+        "tools/.env": b"ignored, in a new folder\n",
+    },
 }
-
-
-class History(NamedTuple):
-    """A repository to copy, and its commits: the last good one, then two more."""
-
-    repo: object
-    good: str
-    middle: str
-    head: str
-
-    @classmethod
-    def make(cls, repo):
-        good = repo.commit("Good", GOOD_FILES | IGNORED)
-        repo.write("app.py", "first try\n")
-        repo.git("commit", "--all", "--message", "First try")
-        middle = repo.head()
-        repo.write("app.py", HEAD_FILES["app.py"])
-        repo.git("commit", "--all", "--message", "Second try")
-        return cls(repo, good, middle, repo.head())
 
 
 def record(outcome, subtask=SUBTASK, concurrency_error=False):
     return {"subtask": subtask, "outcome": outcome, "concurrency_error": concurrency_error}
 
 
-def make_plan(status):
-    """The subtask under test stands between two others, which are in a different state."""
+def make_plan(status, subtask=SUBTASK, **fields):
+    """The subtask under test stands among others with similar names, in a different state."""
     other = "in_progress" if status == "completed" else "completed"
-    rows = {"login-page": other, SUBTASK: status, "logout": other}
-    times = {"started_at": STARTED, "completed_at": FINISHED}
-    subtasks = {key: {"goal": f"Add {key}", "status": rows[key], **times} for key in rows}
-    return {"feature": "Accounts", "subtasks": subtasks}
+    first, *rest = lookalikes(subtask)[:6]
+    rows = {first: other, subtask: status, **dict.fromkeys(rest, other), "logout": "stuck"}
+    times = {"started_at": "2026-01-15T11:00:00+00:00", "completed_at": "2026-01-15T11:30:00+00:00"}
+    subtasks = {
+        key: {"goal": f"Add {key}", "status": rows[key], **times, "owner": None} for key in rows
+    }
+    subtasks[subtask].update(fields)
+    subtasks["logout"]["stuck_reason"] = "It needs a person."
+    return {"feature": "账户", "subtasks": subtasks}
+
+
+def make_memory(good_commit, attempts, lessons):
+    return {"last_good_commit": good_commit, "attempts": attempts, "lessons": lessons, "runs": 7}
+
+
+def _make_history(repo):
+    """Commit on a branch that is not main, and return the commits by name."""
+    repo.write(".git/HEAD", f"ref: {BRANCH}\n")
+    commits = {"HEAD~3": repo.commit("Good", GOOD_FILES)}
+    commits["HEAD~2"] = repo.commit("First try", {"app.py": "first try\n"})
+    commits["HEAD~1"] = repo.commit("Second try", HEAD_FILES)
+    repo.git("commit", "--allow-empty", "--message", "No change")
+    commits["HEAD"] = repo.head()
+    commits["amended"] = repo.git("commit-tree", "HEAD~2^{tree}", "-p", "HEAD~1", "-m", "Draft")
+    return commits
 
 
 class Bench:
     """Hands out projects. A repository is used again for as long as no case has changed it."""
 
-    def __init__(self, history, folder):
-        self.history, self._folder = history, folder
+    def __init__(self, empty, folder):
+        self.commits, self._folder = _make_history(empty), folder
+        names = ".git/HEAD", ".git/config", ".git/index", f".git/{BRANCH}"
+        self._template = HEAD_FILES | IGNORED | {name: content(empty / name) for name in names}
+        self._template[".git/refs/heads/main"] = f"{self.commits['HEAD~2']}\n"
+        # Each copy borrows the objects, as after `git clone --shared`.
+        self._template[".git/objects/info/alternates"] = os.fsencode(empty / ".git/objects")
         self._repos = {}
         self.state = None  # the folder of the plan and the memory; each check has its own
 
     def project(self, lab, uncommitted, plan, memory):
         repo, before = self._repos.get(uncommitted, (None, None))
         if repo is None or _state_of(repo) != before:
-            repo = self.history.repo.copy(new_folder(self._folder) / "repo")
-            for name, raw in UNCOMMITTED[uncommitted].items():
-                repo.write(name, raw)
-            if "staged" in uncommitted:
+            repo = GitRepo(new_folder(self._folder))
+            for name, raw in (self._template | UNCOMMITTED[uncommitted]).items():
+                if raw is not None:
+                    repo.write(name, raw)
+            if "staged.py" in UNCOMMITTED[uncommitted]:
                 repo.git("add", "staged.py")
             self._repos[uncommitted] = repo, _state_of(repo)
         self.repo, self._before = self._repos[uncommitted]
@@ -78,34 +102,55 @@ class Bench:
 
     def read(self, name, given):
         raw = content(self.state / name)
+        data = parse(raw)
         reason = f"{name} is no longer a JSON object."
-        require(isinstance(parse(raw), dict), reason, input=given, got=shown(raw))
-        return parse(raw)
+        require(isinstance(data, dict), reason, input=given, got=shown(raw))
+        return data
 
-    def require_repo_unchanged(self, reason, given, hint):
-        require(_state_of(self.repo) == self._before, reason, input=given, hint=hint)
+    def file_unchanged(self, name, rule, given, but=()):
+        reason = f"Rule {rule}: change nothing else in {name}."
+        return unchanged(lambda: self.read(name, given), reason, but=but, input=given)
+
+    def repo_unchanged(self, reason, given):
+        return unchanged(lambda: _state_of(self.repo), reason, input=given)
 
     def require_rolled_back(self, commit, given):
-        branch, head, files = _state_of(self.repo)
-        wanted = (GOOD_FILES if commit == self.history.good else HEAD_FILES) | IGNORED
+        after, before = _state_of(self.repo), self._before
         reason = "Rule 2: after a rollback, HEAD is the memory's last good commit."
-        hint = "It may be several commits back. Run git in project.repo, with the given git()."
-        expect(head, commit, reason, input=given, hint=hint)
+        names = {full_id: Plain(name) for name, full_id in self.commits.items()}
+        head = names.get(self.repo.head(), Plain("a new commit"))
+        expect(head, Plain(commit), reason, input=given)
         reason = "Rule 2: the branch itself must move back, and stay checked out."
         hint = "`git checkout` only visits a commit. `git reset --hard` moves the branch."
-        require(branch == self._before[0], reason, input=given, hint=hint)
-        reason = "Rule 2: the rollback deleted .env, which git ignores."
-        hint = "Ignored files are not the agent's work. Leave out `git clean`'s -x."
-        require(IGNORED.items() <= files.items(), reason, input=given, hint=hint)
-        left = sorted({name for name, _ in files.items() ^ wanted.items()})
+        require(after[".git/HEAD"] == before[".git/HEAD"], reason, input=given, hint=hint)
+        ignored = {name: raw for name, raw in before.items() if name.endswith(".env")}
+        for name, raw in ignored.items():
+            reason = f"Rule 2: the rollback did not spare {name}, which git ignores."
+            require(after.get(name) == raw, reason, input=given)
+        committed = HEAD_FILES if commit == "HEAD" else GOOD_FILES
+        files = {name: raw for name, raw in after.items() if not name.startswith(".git/")}
+        left = {name for name, _ in files.items() ^ (committed | ignored).items()}
+        only_new = left.isdisjoint({*HEAD_FILES, "staged.py"})
+        hint = "`git reset --hard` leaves new files and folders. See `git clean`, and its -d."
         require(
             not left,
             "Rule 2: some of the failed work is still there.",
             input=given,
             expected="the files of the last good commit",
-            got=Plain("changes in " + ", ".join(left)),
-            hint="`git reset --hard` restores tracked files only. See `git clean`, and its -d.",
+            got=Plain("changes in " + ", ".join(sorted(left))),
+            hint=hint if only_new else "",
         )
+        reason = "Rule 2: some of the failed work is still staged."
+        expect(after[".git/index"], tuple(sorted(committed)), reason, input=given)
+
+    def require_other_refs_unchanged(self, given):
+        after, before = (
+            {name: raw for name, raw in state.items() if name.startswith(".git/refs/")}
+            for state in (_state_of(self.repo), self._before)
+        )
+        changed = {name for name, _ in after.items() ^ before.items()} - {f".git/{BRANCH}"}
+        reason = "Rule 5: a rollback changes no other branch, and makes no tag or stash."
+        require(not changed, reason, input=given, got=sorted(changed))
 
     @contextmanager
     def crashing(self, given):
@@ -124,13 +169,25 @@ class Bench:
                 )
 
 
+_NAMES = sorted({*HEAD_FILES, *(name for files in UNCOMMITTED.values() for name in files)})
+
+
 def _state_of(repo):
-    """The branch, the commit, and the content of each file."""
-    files, paths = {}, [path for path in repo.path.iterdir() if path.name != ".git"]
-    for path in paths:
-        if path.is_dir():
-            paths += path.iterdir()
-        else:
-            files[path.relative_to(repo.path).as_posix()] = path.read_bytes()
-    branch = content(repo / ".git/HEAD")
-    return branch, repo.head() if branch else None, files
+    """The content of each file and ref, and the names in the index. It starts no process."""
+    state = {".git/HEAD": content(repo / ".git/HEAD")}
+    for top in ("", ".git/refs/"):
+        state.update(_files(repo / top, top))
+    # Even `git status` rewrites the index, so its bytes cannot be compared.
+    index = content(repo / ".git/index") or b""
+    state[".git/index"] = tuple(name for name in _NAMES if name.encode() + b"\0" in index)
+    return state
+
+
+def _files(folder, prefix):
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if not entry.is_dir():
+                with open(entry, "rb", buffering=0) as file:
+                    yield prefix + entry.name, file.read()
+            elif entry.name != ".git":
+                yield from _files(entry, f"{prefix}{entry.name}/")

@@ -1,4 +1,4 @@
 """Counts a cancel against the service."""
 
-BREAKS = "CircuitBreaker"
+BREAKS = {"CircuitBreaker": 6}
 REPLACE = {"except Exception:": "except BaseException:"}

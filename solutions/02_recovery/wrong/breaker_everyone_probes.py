@@ -1,4 +1,4 @@
 """Lets every waiting caller probe at once."""
 
-BREAKS = "CircuitBreaker"
+BREAKS = {"CircuitBreaker": 4}
 REPLACE = {"self._probing or ": ""}

@@ -1,4 +1,4 @@
 """Takes 0 ms for a missing header."""
 
-BREAKS = "parse_retry_after"
+BREAKS = {"parse_retry_after": 2}
 REPLACE = {'""))) is not None:': '""))):'}

@@ -1,4 +1,4 @@
 """Takes a date that names no zone for local time."""
 
-BREAKS = "parse_retry_after"
+BREAKS = {"parse_retry_after": 4}
 REPLACE = {".replace(tzinfo=moment.tzinfo or UTC)": ""}

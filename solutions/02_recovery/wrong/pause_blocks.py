@@ -1,4 +1,4 @@
 """Sleeps with time.sleep, which stops every other task."""
 
-BREAKS = "wait_for_resume"
+BREAKS = {"wait_for_resume": 3}
 REPLACE = {"await asyncio.sleep(": "time.sleep("}

@@ -1,6 +1,6 @@
 """Cleans up after a return, but not after a cancel."""
 
-BREAKS = "wait_for_resume"
+BREAKS = {"wait_for_resume": 7}
 REPLACE = {
     "    finally:\n        for file in (pause, resume):": (
         "    finally:\n"

@@ -1,4 +1,4 @@
 """Writes the raw error into the pause file."""
 
-BREAKS = "wait_for_resume"
+BREAKS = {"wait_for_resume": 2}
 REPLACE = {"redact(error)": "error"}

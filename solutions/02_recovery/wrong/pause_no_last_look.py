@@ -1,6 +1,6 @@
 """Misses a RESUME that came during the last sleep."""
 
-BREAKS = "wait_for_resume"
+BREAKS = {"wait_for_resume": 5}
 REPLACE = {
     "min(POLL_SECONDS, left))": (
         "min(POLL_SECONDS, left))\n"

@@ -1,4 +1,4 @@
 """Deletes ignored files, such as .env."""
 
-BREAKS = "execute_recovery"
+BREAKS = {"execute_recovery": 2}
 REPLACE = {'"-d")': '"-dx")'}

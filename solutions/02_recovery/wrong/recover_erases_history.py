@@ -1,6 +1,6 @@
 """Erases the attempts on a reset, so the budget never runs out."""
 
-BREAKS = "execute_recovery"
+BREAKS = {"execute_recovery": 5}
 REPLACE = {
     "    if again:\n": (
         "    if again:\n"

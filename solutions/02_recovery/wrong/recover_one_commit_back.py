@@ -1,4 +1,4 @@
 """Undoes only the newest commit."""
 
-BREAKS = "execute_recovery"
+BREAKS = {"execute_recovery": 2}
 REPLACE = {'"--hard", memory["last_good_commit"]': '"--hard", "HEAD~1"'}

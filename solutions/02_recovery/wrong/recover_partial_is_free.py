@@ -1,6 +1,6 @@
 """Does not count partial attempts."""
 
-BREAKS = "execute_recovery"
+BREAKS = {"execute_recovery": 3}
 REPLACE = {
     "RETRY:\n        again = setbacks.count(False)": (
         "RETRY:\n"

@@ -1,4 +1,4 @@
 """Takes the agent at its word."""
 
-BREAKS = "review_attempt"
+BREAKS = {"review_attempt": 1}
 REPLACE = {'status == "completed"': '"completed" in attempt.claim'}

@@ -1,4 +1,4 @@
 """Asks `git diff`, which does not show new files."""
 
-BREAKS = "review_attempt"
+BREAKS = {"review_attempt": 1}
 REPLACE = {'"status", "--porcelain"': '"diff", "HEAD"'}

@@ -1,4 +1,4 @@
 """Is stopped for good by the temporary file of a crash."""
 
-BREAKS = "write_json_atomic"
+BREAKS = {"write_json_atomic": 5}
 REPLACE = {'temporary.open("w"': 'temporary.open("x"'}

@@ -1,6 +1,6 @@
 """Writes over the only copy."""
 
-BREAKS = "write_json_atomic"
+BREAKS = {"write_json_atomic": 1}
 
 
 def write_json_atomic(path, data):

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 
-BREAKS = "write_json_atomic"
+BREAKS = {"write_json_atomic": [1, 2]}
 
 
 def write_json_atomic(path, data):

@@ -2,7 +2,7 @@
 
 import tempfile
 
-BREAKS = "write_json_atomic"
+BREAKS = {"write_json_atomic": 2}
 
 
 def write_json_atomic(path, data):

@@ -1,6 +1,6 @@
 """Avoids emptying the file, but a crash can still mix old and new."""
 
-BREAKS = "write_json_atomic"
+BREAKS = {"write_json_atomic": 1}
 
 
 def write_json_atomic(path, data):

@@ -1,6 +1,6 @@
 """Renames while the content is still in the buffer."""
 
-BREAKS = "write_json_atomic"
+BREAKS = {"write_json_atomic": 1}
 
 
 def write_json_atomic(path, data):

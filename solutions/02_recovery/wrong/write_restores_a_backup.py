@@ -1,6 +1,6 @@
 """Counts on `except`, which a killed process never reaches."""
 
-BREAKS = "write_json_atomic"
+BREAKS = {"write_json_atomic": 1}
 
 
 def write_json_atomic(path, data):

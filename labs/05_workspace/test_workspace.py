@@ -14,7 +14,10 @@ task = pytest.mark.task
 @pytest.fixture(scope="module")
 def copies(tmp_path_factory):
     try:
-        with temporary_repo(tmp_path_factory.mktemp("repos") / "original") as repo:
+        path = tmp_path_factory.mktemp("repos") / "original"
+        with temporary_repo(path) as repo, pytest.MonkeyPatch.context() as patch:
+            # In other languages, git's messages may be in an encoding that an answer cannot read.
+            patch.setenv("LANGUAGE", "en")
             yield repos.Repos(repo)
     except GitMissing as error:
         pytest.skip(str(error))
@@ -29,40 +32,44 @@ def folder(tmp_path):
         yield tmp_path
 
 
+# A marker's hint is shown for any failure that has none of its own, so it names no cause.
+
 # Task 1
 
+plan = partial(task, "plan_recovery", hint="Which row is the first to match this input?")
 
-@task("plan_recovery", points=3, hint="Write one `if` for each row, in order.")
+
+@plan(points=3)
 def test_plan_passing_failures(lab):
     """Retries if nothing changed, and rolls back files that are half edited."""
     plans.judge(lab, plans.UNCHANGED + plans.HALF_EDITED)
 
 
-@task("plan_recovery", points=4, hint="Compare the two heads, and look at outside_effect.")
+@plan(points=4)
 def test_plan_side_effects(lab):
     """Hands off after a commit or an outside effect, even if the tree is clean."""
-    plans.judge(lab, plans.COMMITTED + plans.PUBLISHED + plans.UNCHANGED)
+    plans.judge(lab, plans.COMMITTED + plans.PUBLISHED, unlike=plans.RESUMED[0])
 
 
-@task("plan_recovery", points=4, hint="Rows 2 and 3 look at the cause alone.")
+@plan(points=4)
 def test_plan_other_causes(lab):
     """Hands off a cancel or an unknown failure, and resumes after a tool's error."""
     plans.judge(lab, plans.HANDED_OFF + plans.RESUMED)
 
 
-@task("plan_recovery", points=3, hint="Row 1 looks at `before` alone, and comes first.")
+@plan(points=3)
 def test_plan_dirty_start(lab):
     """Stops if files were changed before the start."""
-    plans.judge(lab, plans.DIRTY + plans.HALF_EDITED)
+    plans.judge(lab, plans.DIRTY, unlike=plans.HALF_EDITED[0])
 
 
-@task("plan_recovery", points=3, hint="Join the files of both snapshots, for every row.")
+@plan(points=3, hint="Compare your list with the two snapshots.")
 def test_plan_files(lab):
     """Lists every changed file as evidence."""
     plans.judge_files(lab)
 
 
-@task("plan_recovery", points=3, hint="Copy all five details, for every row.")
+@plan(points=3, hint="Follow this detail from the failure to the evidence.")
 def test_plan_details(lab):
     """Keeps the trace, tool, arguments, stderr and abort reason as evidence."""
     plans.judge_details(lab)
@@ -70,31 +77,33 @@ def test_plan_details(lab):
 
 # Task 2
 
-guard = partial(task, "guard_workspace", timeout=10)
+guard = partial(task, "guard_workspace", timeout=30)
 
 
-@guard(points=3, hint="Ask git for the changes before you yield. Run it with cwd=repo.")
+@guard(points=3, hint="What does git print in this state? Try it in a scratch repository.")
 def test_guard_dirty_start(lab, copies):
     """Starts in a clean tree, and refuses a dirty one."""
     repos.judge(lab, copies, repos.CLEAN)
     repos.judge_dirty(lab, copies, repos.DIRTY)
 
 
-@guard(points=4, hint="Unstage the agent's paths, then restore or delete each.")
+@guard(points=4, hint="Run your git commands by hand, and `git status` after each.")
 def test_guard_rollback(lab, copies):
     """Rolls back the agent's edits, new files and deletions, staged or not."""
     repos.judge(lab, copies, repos.ROLLBACKS)
 
 
-@guard(points=4, hint="Roll back only the paths that are both changed and claimed.")
+@guard(points=4, hint="Whose change is this, by rule 3? Which of your commands reach it?")
 def test_guard_users_work(lab, copies):
     """Leaves the user's work, ignored files and commits alone."""
     repos.judge(lab, copies, repos.USERS_WORK)
 
 
-@guard(points=3, hint="See rule 1, and the second hint.")
-def test_guard_names(lab, copies):
+@guard(points=3, hint="Follow each name from what git prints to what you pass back to git.")
+def test_guard_names(lab, copies, record_property):
     """Copes with renames, new folders, and spaces, Chinese and brackets in names."""
+    if not repos.UTF_8:
+        record_property("note", repos.UNTRIED)
     repos.judge_dirty(lab, copies, repos.DIRTY_NAMES)
     repos.judge(lab, copies, repos.ODD_NAMES)
 
@@ -102,10 +111,10 @@ def test_guard_names(lab, copies):
 @guard(points=3, hint="Rule 4: a rollback needs an Exception, the agent's changes, and a yes.")
 def test_guard_asks_first(lab, copies):
     """Undoes nothing without a yes, or after a cancel."""
-    repos.judge(lab, copies, repos.NO_ROLLBACK)
+    repos.judge_no_rollback(lab, copies)
 
 
-@guard(points=3, hint="Check the exit code of every git command.")
+@guard(points=3, hint="Which of your git commands fails here, and what happens next?")
 def test_guard_git_fails(lab, copies):
     """Raises GitError when git fails."""
     repos.judge_git_failures(lab, copies)
@@ -113,67 +122,75 @@ def test_guard_git_fails(lab, copies):
 
 # Task 3
 
-command = partial(task, "run_command", real_time=True, timeout=15)
+command = partial(task, "run_command", real_time=True, timeout=20)
+leftovers = "Which processes does your code signal when the call ends this way, and when?"
 
 
-@command(points=3, hint="Send stdout and stderr to one new file in log_dir.")
+@command(points=3, hint="Compare the result with rules 1, 2 and 4.")
 async def test_command_result(lab, folder):
     """Returns the output, the exit code and a log of its own."""
     await commands.judge_results(lab, folder)
 
 
-@command(points=2, hint="Keep the end: that is where a command says what went wrong.")
+@command(points=2, hint="Compare the start and the end of your output with rule 5.")
 async def test_command_lines(lab, folder):
     """Keeps the last 2,000 lines, and all of the log."""
     await commands.judge_tails(lab, folder, commands.MANY_LINES)
+    await commands.judge_tail_after_time_out(lab, folder)
 
 
-@command(points=2, hint="Keep the last MAX_BYTES bytes, and decode after cutting.")
+@command(points=2, hint="Compare the start and the end of your output with rule 5.")
 async def test_command_bytes(lab, folder):
     """Keeps the last 50 KB, and all of the log."""
     await commands.judge_tails(lab, folder, commands.MANY_BYTES)
 
 
-@command(points=3, hint="Kill the process group however the call ends.")
+@command(points=3, hint=leftovers)
 async def test_command_leftovers(lab, folder):
     """Returns when the command exits, and kills what it left behind."""
     await commands.judge_leftovers(lab, folder)
 
 
-@command(points=4, hint="Give the command a process group of its own, and kill all of it.")
+@command(points=3, hint=leftovers)
 async def test_command_time_out(lab, folder):
     """Kills the whole tree at the time-out, and returns the output so far."""
     await commands.judge_time_out(lab, folder)
 
 
-@command(points=2, hint="One deadline covers the whole command.")
+@command(points=2, hint="When is the deadline, and what does your code do then?")
 async def test_command_chatty(lab, folder):
-    """Times out a command that keeps printing and ignores SIGTERM."""
+    """Keeps the deadline: for a command that prints and ignores SIGTERM, and for timeout=0."""
     await commands.judge_chatty(lab, folder)
 
 
-@command(points=4, hint="A `finally` runs on a cancel too.")
+@command(points=3, hint="Follow a CancelledError through your code.")
 async def test_command_cancel(lab, folder):
-    """Lets other tasks run; on a cancel, kills the whole tree and passes the cancel on."""
+    """Kills the whole tree on a cancel, and passes the cancel on."""
     await commands.judge_cancel(lab, folder)
+
+
+@command(points=2, hint="List everything that your code waits for, and for how long.")
+async def test_command_clean_up(lab, folder):
+    """Lets other tasks run all the while, and takes under a second to end the command."""
+    await commands.judge_clean_up(lab, folder)
 
 
 # Task 4
 
 
-@task("run_once", points=3, hint="After NotSent, another send is always as safe as the last.")
+@task("run_once", points=3, hint="Follow the timeline through rules 1, 4 and 5.")
 async def test_once_not_sent(lab, clock):
     """Sends again after NotSent, up to 3 sends in all."""
     await effects.judge(lab, clock, effects.NEVER_LOST)
 
 
-@task("run_once", points=3, hint="With no key to rely on and nobody to ask, stop.")
+@task("run_once", points=3, hint="After each line of the timeline, is the effect in doubt?")
 async def test_once_asks_a_person(lab, clock):
     """Asks a person when a reply is lost and there is no way out."""
     await effects.judge(lab, clock, effects.NO_WAY_OUT)
 
 
-@task("run_once", points=3, hint="The same key makes another send harmless.")
+@task("run_once", points=3, hint="After each line of the timeline, is another send safe?")
 async def test_once_idempotent(lab, clock):
     """Sends an idempotent effect again, with the same key."""
     await effects.judge(lab, clock, effects.IDEMPOTENT)
@@ -191,16 +208,16 @@ async def test_once_in_doubt(lab, clock):
     await effects.judge(lab, clock, effects.FROM_THE_START)
 
 
-@task("run_once", points=2, hint="Await asyncio.sleep(RETRY_DELAY) before all sends but the first.")
+@task("run_once", points=2, hint="Compare the waits in the timeline with rule 4.")
 async def test_once_waits(lab, clock):
     """Waits 1 s between two sends."""
-    await effects.judge(lab, clock, effects.WAITS, waits=True)
+    await effects.judge_waits(lab, clock)
 
 
-@task("run_once", points=2, hint="Catch only NotSent and ReplyLost.")
+@task("run_once", points=2, hint="What does your code do with this exception?")
 async def test_once_lets_go(lab, clock):
     """Lets other errors and a cancel through at once."""
-    await effects.judge(lab, clock, effects.OTHER_ERRORS)
+    await effects.judge_other_errors(lab, clock)
     await effects.judge_cancels(lab, clock)
 
 
@@ -209,43 +226,43 @@ async def test_once_lets_go(lab, clock):
 durable = partial(task, "run_task", timeout=10)
 
 
-@durable(points=4, hint="Save before the first step, and after each. `step` counts finished steps.")
+@durable(points=4, hint="Compare each call and checkpoint with rules 1 and 2.")
 async def test_task_checkpoints(lab, clock, tmp_path):
     """Runs the steps in order, with a checkpoint before the first and after each."""
     await tasks.judge_fresh(lab, clock, tmp_path)
 
 
-@durable(points=3, hint="Load the checkpoint, and go on from its step.")
+@durable(points=3, hint="What does rule 3 say about this checkpoint?")
 async def test_task_resumes(lab, clock, tmp_path):
     """Resumes at the checkpoint's step, which is in doubt."""
     await tasks.judge_resumes(lab, clock, tmp_path)
 
 
-@durable(points=2, hint="Starting from the top would repeat every effect.")
+@durable(points=2, hint="What does rule 3 say about this file?")
 async def test_task_refuses(lab, clock, tmp_path):
     """Refuses a file that is damaged, or another task's."""
     await tasks.judge_refusals(lab, clock, tmp_path)
 
 
-@durable(points=3, hint="Save the plan at the failed step's own index, then raise.")
+@durable(points=3, hint="Follow the error through your code, and compare with rule 4.")
 async def test_task_failure(lab, clock, tmp_path):
     """Records the plan when a step fails, and passes the error on."""
     await tasks.judge_failures(lab, clock, tmp_path)
 
 
-@durable(points=3, hint="`except Exception` does not catch CancelledError.")
+@durable(points=3, hint="Follow the cancel through your code, and compare with rules 4 and 5.")
 async def test_task_cancel(lab, clock, tmp_path):
     """Passes a cancel to the retry sleep, the stream or the command, and records it."""
     await tasks.judge_cancels(lab, clock, tmp_path)
 
 
-@durable(points=2, hint="Write another file beside `path`, and move it over with os.replace.")
+@durable(points=2, hint="What is on the disk after each line that saves?")
 async def test_task_whole_checkpoint(lab, clock, tmp_path):
     """Leaves a whole checkpoint, wherever the process dies."""
     await tasks.judge_whole_files(lab, clock, tmp_path)
 
 
-@durable(points=3, hint="The next run must cope with whatever this one leaves in the folder.")
+@durable(points=3, hint="What does the next run find, and what does it make of it?")
 async def test_task_crash(lab, clock, tmp_path):
     """Finishes after a crash at any point, without repeating an effect."""
     await tasks.judge_restarts(lab, clock, tmp_path)

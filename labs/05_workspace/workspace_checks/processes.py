@@ -15,6 +15,7 @@ from pytest_agentlab import Stop
 
 _BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
 _ENDED = (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
+TICK = 0.01  # seconds between two looks of a Watcher
 _shields = []
 # Shell code that waits for the file $1/go, but gives up on an answer that blocks the event loop.
 AWAIT_GO = """
@@ -30,24 +31,57 @@ def _status(pid):
         return psutil.STATUS_DEAD
 
 
+def _wants_to_run(ids):
+    """Only Linux tells. Elsewhere psutil calls a sleeping process "running" too."""
+    return psutil.LINUX and any(each is None or _status(each) in _BUSY for each in ids)
+
+
 def _threads_busy():
-    """Whether another thread of ours wants to run. Only Linux tells."""
     others = set(threading.enumerate()) - {threading.current_thread()}
-    ids = [thread.native_id for thread in others if psutil.LINUX]
-    return any(each is None or _status(each) in _BUSY for each in ids)
+    return _wants_to_run(thread.native_id for thread in others)
 
 
 async def ends(call, after=0.0):
-    """Whether the task ends within `after` seconds and 1.5 more, in which nothing wants to run."""
+    """Whether the task ends within `after` seconds and 2 more; up to 10 on a busy machine."""
     if after:
         await asyncio.wait([call], timeout=after)
     idle = 0
-    while not call.done() and idle < 15:
+    for _ in range(100):
         await asyncio.wait([call], timeout=0.1)
-        if not call.done() and not _threads_busy():
-            children = psutil.Process().children(recursive=True)
-            idle += not any(_status(child.pid) in _BUSY for child in children)
+        if call.done() or idle == 20:
+            break
+        children = [child.pid for child in psutil.Process().children(recursive=True)]
+        idle += not (_threads_busy() or _wants_to_run(children))
     return call.done()
+
+
+class Watcher:
+    """Times a call from another thread, in ticks. A busy machine slows the ticks down too."""
+
+    def __init__(self):
+        self.ticks = 0
+        self.longest_block = 0  # the most ticks in a row in which the event loop did not turn
+        self._last_turn = 0
+        self._over = threading.Event()
+
+    def __enter__(self):
+        self._loop = asyncio.get_running_loop()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        self._over.set()
+        self._thread.join()
+
+    def _watch(self):
+        while not self._over.wait(TICK):
+            self.longest_block = max(self.longest_block, self.ticks - self._last_turn)
+            self.ticks += 1
+            self._loop.call_soon_threadsafe(self._turn)
+
+    def _turn(self):
+        self._last_turn = self.ticks
 
 
 async def appears(path, call):
@@ -68,17 +102,19 @@ async def settled():
 
 
 def survivor(pids):
-    """One of these processes that sleeps on. One that was killed may need a turn to die in.
+    """One of these processes that was not killed. It is left suspended, for `kill` to end.
 
-    This blocks the event loop, so that a kill which was put off cannot win a race with it.
+    A killed process may need a turn to die in, and until then looks alive. But it never obeys
+    SIGSTOP, and a survivor always does. This blocks the event loop, so that a kill which was put
+    off cannot win a race with it.
     """
     for pid in pids:
-        asleep = 0
         while (status := _status(pid)) not in _ENDED:
-            asleep += status not in _BUSY
-            if asleep > 20:
+            if status == psutil.STATUS_STOPPED:
                 return pid
-            time.sleep(0.005)
+            with suppress(OSError):
+                os.kill(pid, signal.SIGSTOP)
+            time.sleep(0.002)
     return None
 
 

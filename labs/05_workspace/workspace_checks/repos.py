@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -10,12 +11,23 @@ from typing import NamedTuple
 from pytest_agentlab import described, expect, require
 from pytest_agentlab.sim.git import GitRepo
 
-_IN_HEAD = ("app.py", "util.py", "src/db.py", "notes.md", "-说明.md", "[id].js", "i.js")
-TRACKED = {".gitignore": ".cache/\n"} | dict.fromkeys(_IN_HEAD, "as committed\n")
+# A name that is not UTF-8 is not graded, and under some locales Python can write no other.
+UTF_8 = sys.getfilesystemencoding() == "utf-8"
+CHINESE = "说明" if UTF_8 else "read me"
+UNTRIED = "This machine's locale is not UTF-8, so the checks tried no Chinese file names."
+_IN_HEAD = ("app.py", "util.py", "src/db.py", "notes.md", f"-{CHINESE}.md", "[id].js", "i.js")
+TRACKED = {".gitignore": b".cache/\n*.key\n", "logo.bin": b"\x89\xff\0\r\n \n\n"}
+TRACKED |= dict.fromkeys(_IN_HEAD, b"as committed\n")
 CACHE = ".cache/index.bin"
-# Windows allows no double quote, `>` or backslash in a name.
-ODD = "it's $odd.txt" if os.name == "nt" else 'it\'s "a" -> $b\\c.txt'
-_LISTING = "Print what git gives you, and keep each name as it is. Look for renames and folders."
+IGNORED = {CACHE, "gen/api.key"}
+ODD = ("it's $odd.txt", " padded.txt", ".env", "__pycache__/app.pyc")
+if os.name != "nt":  # Windows allows none of these in a name
+    ODD += ('"a" -> $b\\c"', ":top", "*.md", "padded.txt ")
+if UTF_8:
+    ODD += ("a\N{LINE SEPARATOR}b",)
+if UTF_8 and sys.platform != "darwin":  # there, git itself joins the accent to its letter
+    ODD += ("cafe\N{COMBINING ACUTE ACCENT}",)
+MANY = tuple(f"many/{number}" for number in range(105))
 
 
 class Work(NamedTuple):
@@ -27,6 +39,8 @@ class Work(NamedTuple):
     stage: tuple = ()
     rewrite: tuple = ()
     discard: tuple = ()  # deleted after being staged
+    revert: tuple = ()  # staged, and then made as in HEAD again, but only on disk
+    untrack: tuple = ()  # with `git rm --cached`
 
     @property
     def paths(self):
@@ -34,13 +48,15 @@ class Work(NamedTuple):
 
     @property
     def changes(self):
-        return self.paths - {CACHE}
+        return self.paths - IGNORED
 
     def do(self, repo, who):
         for name in self.write:
             repo.write(name, f"{name}, by {who}\n")
         for name in self.delete:
             (repo / name).unlink()
+            if not any((repo / name).parent.iterdir()):
+                (repo / name).parent.rmdir()
         if self.rename:
             os.rename(*(repo / name for name in self.rename))
         if self.stage or self.rename:
@@ -49,15 +65,25 @@ class Work(NamedTuple):
             repo.write(name, f"{name}, by {who} again\n")
         for name in self.discard:
             (repo / name).unlink()
+        for name in self.revert:
+            repo.write(name, TRACKED[name])
+        if self.untrack:
+            repo.git("rm", "--cached", *self.untrack)
 
     def __str__(self):
         verbs = ("writes", "deletes", "renames", "stages", "then edits", "then deletes")
+        verbs += ("then undoes, on disk only, its edit of", "runs `git rm --cached` on")
         parts = [
-            f"{verb} {(' to ' if verb == 'renames' else ', ').join(map(repr, names))}"
+            f"{verb} {' to '.join(map(repr, names)) if verb == 'renames' else _listed(names)}"
             for verb, names in zip(verbs, self, strict=True)
             if names
         ]
-        return "; ".join(parts).replace(repr(CACHE), f"{CACHE!r} (ignored)") or "does nothing"
+        return "; ".join(parts) or "does nothing"
+
+
+def _listed(names):
+    shown = [f"{name!r} (ignored)" if name in IGNORED else repr(name) for name in names[:16]]
+    return ", ".join(shown) + (f" and {len(names) - 16} more" if names[16:] else "")
 
 
 class Case(NamedTuple):
@@ -67,12 +93,13 @@ class Case(NamedTuple):
     confirmed: bool = True
     idle_claims: tuple = ()  # claimed, and then left alone
     commit: tuple = ()  # files that the agent commits first
-    hint: str = ""
 
     def __str__(self):
-        idle = ", ".join(map(repr, self.idle_claims))
-        lines = [f"the agent commits {', '.join(self.commit)}"] * bool(self.commit)
-        lines += [f"the agent claims, but leaves alone, {idle}"] * bool(self.idle_claims)
+        lines = []
+        if self.commit:
+            lines.append(f"the agent commits {_listed(self.commit)}")
+        if self.idle_claims:
+            lines.append(f"the agent claims, but leaves alone, {_listed(self.idle_claims)}")
         lines += [f"the agent {self.agent}", f"the user {self.user}"]
         ending = f"raises {self.ending.__name__}" if self.ending else "ends well"
         return "\n".join([*lines, f"the block {ending}; confirm would return {self.confirmed}"])
@@ -96,7 +123,9 @@ def _files(folder, skip=""):
 
 
 def _disk(repo):
-    return {name: data.decode(errors="replace") for name, data in _files(repo, skip=".git")}
+    return {
+        name: data.decode(errors="backslashreplace") for name, data in _files(repo, skip=".git")
+    }
 
 
 def _index(repo):
@@ -134,23 +163,42 @@ class Repos:
         return GitRepo(Path(root))
 
 
-def _require_disk(got, wanted, why, given, hint=""):
+def _require_disk(got, wanted, why, given):
     for name in sorted(got.keys() | wanted.keys()):
         old, new = (files.get(name, "(no such file)") for files in (wanted, got))
-        expect(new, old, f"{name!r} {why(name)}", input=given, hint=hint)
+        expect(new, old, f"{name!r} {why(name)}", input=given)
 
 
-def _require_state(got, wanted, why, given, hint=""):
-    _require_disk(got.disk, wanted.disk, why, given, hint)
+def _require_state(got, wanted, why, given):
+    expect(got.head, wanted.head, "HEAD has moved. Commits stay as they are.", input=given)
+    _require_disk(got.disk, wanted.disk, why, given)
     for name in sorted(got.index.keys() | wanted.index.keys()):
         reason = f"In the index (what is staged), {name!r} {why(name)}"
-        require(got.index.get(name) == wanted.index.get(name), reason, input=given, hint=hint)
-    expect(got.head, wanted.head, "HEAD has moved. Commits stay as they are.", input=given)
+        require(got.index.get(name) == wanted.index.get(name), reason, input=given)
 
 
-def _require_paths(got, wanted, reason, given, hint=_LISTING):
+def _require_paths(got, wanted, reason, given, renamed=()):
     require(isinstance(got, set | frozenset), f"{reason} They are a set.", input=given, got=got)
-    expect(sorted(got, key=str), sorted(wanted), reason, input=given, hint=hint)
+    missing, extra = sorted(wanted - got), sorted(map(str, got - wanted))
+    if missing:
+        reason += f" Missing: {_listed(missing)}."
+    if extra:
+        reason += f" Too many: {_listed(extra)}."
+    hint = _listing_hint(missing, extra, renamed)
+    require(not missing and not extra, reason, input=given, hint=hint)
+
+
+def _listing_hint(missing, extra, renamed):
+    """The cause that these wrong names point to, if there is one."""
+    if any(name.startswith('"') for name in extra) and len(extra) > 1:
+        return "Without -z, git quotes a name with a space or Chinese in it."
+    if any(name.endswith("/") and lost.startswith(name) for name in extra for lost in missing):
+        return "Unless told otherwise, git lists a new folder in place of the files in it."
+    if missing and set(missing) <= set(renamed):
+        return "A rename changes two paths. With -z, git gives the second one no status letters."
+    if any(lost[1:] in extra and not lost.startswith((" ", ".")) for lost in missing):
+        return "The first of the two status letters may be a space."
+    return ""
 
 
 def _guarded(lab, repo, given, block, confirmed=True, expected=()):
@@ -195,7 +243,8 @@ def _judge(lab, repos, case):
         if error:
             raise error
 
-    raised, asked = _guarded(lab, repo, given, block, case.confirmed, [case.ending] * bool(error))
+    expected = [case.ending] if error else []
+    raised, asked = _guarded(lab, repo, given, block, case.confirmed, expected)
     reason = "The tree was clean at the start, apart from an ignored file, so the block should run."
     require(seen, reason, input=given, got=raised)
     reason = "Whatever the block raises goes on to the caller, and nothing else does."
@@ -204,12 +253,13 @@ def _judge(lab, repos, case):
     agent = case.agent.changes
     should_ask = isinstance(error, Exception) and bool(agent)
     reason = "Call confirm once if an Exception leaves changes by the agent, and otherwise never."
-    expect(len(asked), int(should_ask), reason, input=given, hint=case.hint)
+    expect(len(asked), int(should_ask), reason, input=given)
     for changes in asked:
         require(isinstance(changes, lab.Changes), "Pass a Changes to confirm.", got=changes)
         reason = "confirm should be told exactly the {} changes."
-        _require_paths(changes.agent, agent, reason.format("agent's"), given)
-        _require_paths(changes.user, case.user.changes, reason.format("user's"), given)
+        _require_paths(changes.agent, agent, reason.format("agent's"), given, case.agent.rename)
+        user = case.user.changes
+        _require_paths(changes.user, user, reason.format("user's"), given, case.user.rename)
 
     committed, edited = seen
     undone = agent if should_ask and case.confirmed else set()
@@ -226,19 +276,19 @@ def _judge(lab, repos, case):
             return "should stay as the agent left it: no rollback was confirmed."
         return "is not the agent's change, and should have been left alone."
 
-    _require_state(_state(repo), State(disk, index, edited.head), why, given, case.hint)
+    _require_state(_state(repo), State(disk, index, edited.head), why, given)
 
 
 def judge_dirty(lab, repos, cases):
-    for work, hint in cases:
+    for work in cases:
         repo, given, entered = repos.new(), f"before the start, the user {work}", []
         work.do(repo, "the user")
         before = _state(repo)
         raised, _ = _guarded(lab, repo, given, entered.append)
         reason = "The user has uncommitted work, so the block should not run."
-        require(raised and not entered, reason, input=given, expected="DirtyWorkspace", hint=hint)
+        require(raised and not entered, reason, input=given, expected="DirtyWorkspace")
         reason = "DirtyWorkspace should name every changed file, and no other."
-        _require_paths(raised.files, work.changes, reason, given, hint)
+        _require_paths(raised.files, work.changes, reason, given, work.rename)
         _require_state(_state(repo), before, lambda _: "should have been left alone.", given)
 
 
@@ -246,8 +296,15 @@ def _break_index(repo):
     repo.write(".git/index", "not an index, and long enough for git to read it\n")
 
 
+def _lose_content(repo):
+    """Git can still list the changes and unstage them, but cannot bring app.py back."""
+    repo.git("commit", "--message", "Progress")
+    blob = _index(repo)["app.py"].hex()
+    shutil.move(repo / ".git/objects" / blob[:2] / blob[2:], repo / ".git/lost")
+    repo.write("app.py", "half an edit")
+
+
 def judge_git_failures(lab, repos):
-    hint = "A git command that fails prints nothing, just like a clean tree. Read its exit code."
     for given, damage in [
         ("a repository whose index is damaged", _break_index),
         ("a folder that is no repository", lambda repo: shutil.move(repo / ".git", f"{repo}.git")),
@@ -257,11 +314,13 @@ def judge_git_failures(lab, repos):
         raised, _ = _guarded(lab, repo, given, entered.append, expected=[lab.GitError])
         reason = "Git could not list the changes, so raise GitError before the block runs."
         holds = isinstance(raised, lab.GitError) and not entered
+        hint = "A git command that fails prints nothing, like a clean tree." if entered else ""
         require(holds, reason, input=given, expected="GitError", got=raised, hint=hint)
 
     for given, damage in [
         ("the index is damaged", _break_index),
         ("another git process locks the index", lambda repo: repo.write(".git/index.lock", "")),
+        ("it commits, and edits app.py again; git loses the committed content", _lose_content),
     ]:
         repo = repos.new()
 
@@ -281,49 +340,41 @@ def judge_git_failures(lab, repos):
         expect(_disk(repo).get("notes.md"), "notes.md, by the user\n", reason, input=given)
 
 
-EDIT = Work(write=("app.py",))
-_NAMES = "Without -z, git quotes a name with a space or Chinese in it. With -z, change nothing."
-_RENAMES = "A rename changes two paths. With -z, git gives the second one no status letters."
-_FOLDERS = "Unless told otherwise, git lists a new folder in place of the files in it."
-_PATTERNS = "Git reads [id].js as a pattern that also matches i.js, and a leading - as an option."
-_NO_PATHS = "Given no paths, a git command may act on every file."
+EDIT, NOTES = Work(write=("app.py",)), Work(write=("notes.md",))
 
-CLEAN = [Case(EDIT, Work(write=("notes.md",)), ending=None)]
+CLEAN = [Case(EDIT, NOTES, ending=None)]
 DIRTY = [
-    (Work(write=("app.py",)), "The first of the two status letters may be a space."),
-    (Work(write=("todo.txt", CACHE)), "An untracked file is a change; an ignored one is not."),
-    (
-        Work(write=("notes.md", "new.py"), delete=("util.py",), stage=("notes.md", "new.py")),
-        "Staged and deleted files are changes too.",
-    ),
+    EDIT,
+    Work(write=("todo.txt", CACHE)),
+    Work(delete=("util.py",)),
+    Work(write=("app.py",), stage=("app.py",), revert=("app.py",)),
+    Work(write=("notes.md", "new.py"), delete=("util.py",), stage=("notes.md", "new.py")),
 ]
 DIRTY_NAMES = [
-    (Work(write=("my notes.txt", "-说明.md", " padded.txt", ODD)), _NAMES),
-    (
-        Work(write=("docs/a.md", "docs/deep/b.md"), rename=("util.py", "new name.py")),
-        f"{_RENAMES} {_FOLDERS}",
+    Work(
+        write=("my notes.txt", f"-{CHINESE}.md", *ODD, "docs/a.md", "docs/deep/b.md"),
+        rename=("util.py", "new name.py"),
     ),
 ]
 
 ROLLBACKS = [
-    Case(
-        Work(write=("app.py", "new.py", "src/new.py"), delete=("src/db.py",)),
-        hint="git restore brings back tracked files, but does not delete new ones.",
-    ),
+    Case(Work(write=("app.py", "logo.bin", "new.py", "lib/new.py"), delete=("src/db.py",))),
     Case(
         Work(
-            write=("app.py", "added.py", "gone.py"),
+            write=("app.py", "added.py", "gone.py", "notes.md"),
             delete=("util.py",),
-            stage=("app.py", "added.py", "gone.py", "util.py"),
+            stage=("app.py", "added.py", "gone.py", "util.py", "notes.md"),
             rewrite=("app.py", "added.py"),
             discard=("gone.py",),
-        ),
-        hint="git restore and git checkout copy from the index, unless you unstage first.",
+            revert=("notes.md",),
+            untrack=("i.js",),
+        )
     ),
+    Case(Work(write=(*MANY, "util.py"))),
 ]
 USERS_WORK = [
     Case(
-        Work(write=("app.py", "src/out.py", CACHE)),
+        Work(write=("app.py", "src/out.py", "gen/out.py", *sorted(IGNORED))),
         Work(
             write=("notes.md", "util.py", "src/mine.py"),
             delete=("src/db.py",),
@@ -331,29 +382,40 @@ USERS_WORK = [
             rewrite=("util.py",),
         ),
         idle_claims=("i.js", "never written.py"),
-        hint="Give git the agent's changed paths alone: reset --hard, clean and stash take all.",
     ),
-    Case(Work(write=("new.py",)), Work(write=("notes.md",)), hint=_NO_PATHS),
+    # A change is the agent's only if its own path is in the set.
     Case(
-        Work(write=("app.py",)),
-        commit=("app.py", "done.py"),
-        hint="A rollback goes back to HEAD as it is now, not as it was at the start.",
+        Work(write=("new.py", "docs.md")),
+        Work(write=("notes.md", "new.py.bak", "my_new.py", "src/new.py", "src/db.py", "docs")),
+        idle_claims=("src", "src/", "NOTES.md", "*.md", " notes.md"),
     ),
+    Case(EDIT, commit=("app.py", "done.py")),
 ]
 ODD_NAMES = [
     Case(
         Work(
-            write=("[id].js", "-draft.md", "-说明.md", ODD, "gen/deep/out.py"),
-            rename=("util.py", "新 name.py"),
+            write=("[id].js", "-draft.md", f"-{CHINESE}.md", *ODD, "gen/deep/out.py"),
+            rename=("util.py", f"{CHINESE} 2.py"),
             stage=("-draft.md",),
         ),
-        Work(write=("i.js", "d.js", "gen/deep/mine.py"), stage=("i.js",), rewrite=("i.js",)),
-        hint=_PATTERNS,
+        Work(
+            write=("i.js", "d.js", "gen/deep/mine.py", "my notes.md"),
+            rename=("notes.md", "old notes.md"),
+            stage=("i.js",),
+            rewrite=("i.js",),
+        ),
     )
 ]
 NO_ROLLBACK = [
-    Case(EDIT, Work(write=("notes.md",)), ValueError, confirmed=False),
-    Case(user=Work(write=("notes.md",)), idle_claims=("app.py",), hint=_NO_PATHS),
-    Case(EDIT, ending=asyncio.CancelledError, hint="A cancel is not an Exception."),
-    Case(EDIT, ending=KeyboardInterrupt, hint="KeyboardInterrupt is not an Exception."),
+    Case(Work(write=("app.py", "new.py"), stage=("app.py",)), NOTES, ValueError, confirmed=False),
+    Case(user=NOTES, idle_claims=("app.py",)),
+    Case(user=NOTES),
+    Case(EDIT, ending=asyncio.CancelledError),
+    Case(EDIT, ending=KeyboardInterrupt),
+    Case(EDIT, ending=TimeoutError, confirmed=False),
 ]
+
+
+def judge_no_rollback(lab, repos):
+    """The block may raise the guard's own GitError, from a git command of the agent's."""
+    judge(lab, repos, [*NO_ROLLBACK, Case(EDIT, ending=lab.GitError, confirmed=False)])

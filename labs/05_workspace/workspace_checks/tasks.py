@@ -5,14 +5,18 @@ import errno
 import json
 import tempfile
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
-from pytest_agentlab import Stop, described, expect, fail, require
+from pytest_agentlab import Stop, described, expect, fail, require, show
 from pytest_agentlab.sim.crash import Crashes
+from pytest_agentlab.strategies import errors, lookalikes, texts, unchanged
 from workspace_checks.effects import own_timeline
 
 FILE = "checkpoint.json"
 STEPS = ("edit", "test", "edit", "publish")  # a name does not identify a step
+# What changed_files() gives after each step. Files also leave the list, as after a commit.
+CHANGED = [["app.py", "文件 1.py"], [".env", " My Notes ", "app.py"], [], ["z.py", "a\\b.py"]]
 KEYS = {"task_id", "step", "changed_files", "last_event", "failure_class", "resume_action"}
 _BESIDE = "Write the draft in the checkpoint's own folder, and move it over with os.replace."
 
@@ -48,7 +52,11 @@ class Run:
         self.path = Path(tempfile.mkdtemp(dir=root), FILE)
         if content is not None:
             self.path.write_bytes(content)
-        self.steps = [lab.Effect(name, self._send) for name in names]
+        # Neither way out of a doubt makes any difference to run_task.
+        self.steps = [
+            lab.Effect(name, self._send, index % 2 == 1, self._send if index == 2 else None)
+            for index, name in enumerate(names)
+        ]
         self.files = []
         self.calls = []  # each step's index, key and in_doubt
         self.found = []  # the checkpoint file and the changed files, as each step began
@@ -63,17 +71,17 @@ class Run:
 
     async def _once(self, effect, key, *, in_doubt=False):
         index = next((i for i, step in enumerate(self.steps) if step is effect), None)
-        if index is None or len(self.calls) > 50:
+        if index is None or len(self.calls) > 500:
             raise Stop("Your code should pass each of the steps to `once`, as it is, one time.")
         self.clock.timeline.record("step", f"{index}: {effect.name}, {key=}, {in_doubt=}")
         self.calls.append((index, key, in_doubt))
         self.found.append((self.content(), list(self.files)))
-        self.files.append(f"文件 {index}.py")
+        self.files[:] = CHANGED[index % len(CHANGED)]
         if not (in_doubt and index in self.happened):
             self.happened.append(index)
             self.mark(f"just after step {index} took effect")
         await (self.during[index]() if index in self.during else asyncio.sleep(0))
-        return ""
+        return "" if index % 2 else "failed"  # a receipt is any string
 
     def _plan(self, error):
         self.planned.append(error)
@@ -92,25 +100,31 @@ class Run:
         except expected as error:
             return error
 
-    def require_steps(self, start=0, stop=None, resumed=False):
+    def require_steps(self, start=0, stop=None):
         indexes = list(range(len(self.steps)))[start:stop]
         reason = "These are the steps to run, by index, each once and in order."
-        hint = "Start at the checkpoint's step, if there is one, and stop at a failure."
-        expect([call[0] for call in self.calls], indexes, reason, input=self.given, hint=hint)
+        expect([call[0] for call in self.calls], indexes, reason, input=self.given)
+
+    def require_arguments(self, resumed_at=None):
         for index, key, in_doubt in self.calls:
             reason = f"The key of step {index} must be the same in every run."
             expect(key, f"{self.task_id}:{index}", reason, input=self.given)
-            doubted = resumed and index == start
+            doubted = index == resumed_at
             reason = "in_doubt is True for the step that you resume at, and False for all others."
             hint = "The last run may have died between that step's effect and its checkpoint."
+            hint = hint if doubted else ""
             expect(bool(in_doubt), doubted, f"Step {index}: {reason}", input=self.given, hint=hint)
 
     def require_checkpoint(self, content, moment, step, files, kind=None, action="continue"):
         fields = _parse(content, moment, self.given)
         wanted = {"task_id": self.task_id, "step": step, "failure_class": kind}
-        for name, value in (wanted | {"resume_action": action, "changed_files": files}).items():
+        for name, value in (wanted | {"resume_action": action}).items():
             reason = f"The checkpoint {moment} has the wrong {name}."
             expect(fields[name], value, reason, input=self.given)
+        got = fields["changed_files"]
+        got = sorted(got, key=str) if isinstance(got, list) else got
+        reason = f"The checkpoint {moment} should have all that changed_files() gives at that time."
+        expect(got, sorted(files), reason, input=self.given)
         event = fields["last_event"]
         reason = f"The checkpoint {moment} needs some text as its last_event."
         require(isinstance(event, str) and event.strip(), reason, input=self.given, got=event)
@@ -133,49 +147,81 @@ class Run:
 
 
 async def judge_fresh(lab, clock, root):
-    for names, task_id in [(STEPS, "release-7"), (STEPS[:1], "修复 12"), ((), "idle")]:
+    few = ["left over.py"]
+    for names, task_id, files in [
+        (STEPS, "release-7", few),
+        ((), "idle", few),
+        (("", " "), "steps with blank names", [f"src/{number}.py" for number in range(300)]),
+        (("edit",) * 12, "a long task", few),
+        *((STEPS[:1], task_id, few) for task_id in texts("fix:12")),
+    ]:
         with own_timeline(clock):
-            run = Run(lab, clock, root, f"a new task with the steps {list(names)}", names, task_id)
-            run.files.append("left over.py")
+            given = f"the new task {show(task_id)}, with the steps {list(names)}"
+            run = Run(lab, clock, root, given, names, task_id)
+            run.files += files
+            run.during[1] = _a_day
             outcome = await run.go()
             run.require_steps()
+            run.require_arguments()
             run.require_progress()
             run.require_done(outcome)
 
 
 async def judge_resumes(lab, clock, root):
-    for step, action, kind in [
-        (2, "continue", None),
-        (0, "continue", None),
-        (3, "handoff", "user_control"),
-        (1, "retry", "retryable"),
-        (4, "done", None),
+    for step, action, kind, count in [
+        (2, "continue", None, 4),
+        (0, "continue", None, 4),
+        (3, "handoff", "user_control", 4),
+        (1, "retry", "retryable", 3),
+        (1, "stop", "user_control", 2),
+        (0, "rollback", "partial_side_effect", 1),
+        (1, "resume", "recoverable", 2),
+        (2, "done", None, 4),
+        (4, "done", None, 4),
+        (0, "done", None, 0),
+        (118, "continue", None, 120),
     ]:
         with own_timeline(clock):
-            given = f"4 steps, and a checkpoint with step={step}, resume_action={action!r}"
-            run = Run(lab, clock, root, given, content=saved(step, action, kind))
+            given = f"{count} steps, and a checkpoint with step={step}, resume_action={action!r}"
+            names, task_id = (STEPS * count)[:count], " Release:7 " if count == 3 else "release-7"
+            run = Run(lab, clock, root, given, names, task_id, saved(step, action, kind, task_id))
             outcome = await run.go()
-            run.require_steps(step, resumed=True)
+            run.require_steps(step)
+            run.require_arguments(resumed_at=step)
             run.require_progress(skip=1)
             (run.require_done if run.calls else run.require_returned)(outcome)
 
 
 async def judge_refusals(lab, clock, root):
     for given, content in [
-        ("the checkpoint of release-70, for the task release-7", saved(1, task_id="release-70")),
         ("the checkpoint of another task, which is done", saved(4, "done", task_id="docs-1")),
+        ("the checkpoint of another task, at step 0", saved(0, task_id="docs-1")),
+        *(
+            (f"the checkpoint of {other!r}, for the task 'release-7'", saved(1, task_id=other))
+            for other in [*lookalikes("release-7"), "release-7:1", ""]
+        ),
         ("a checkpoint file that is cut short", saved(3)[:40]),
+        ("a checkpoint with more text after it", saved(3) + b'\n"continue"}'),
         ("a checkpoint file that is empty", b""),
+        ("a checkpoint file that is blank", b" \n"),
+        ("a checkpoint file that is not text", b"\x89PNG\xff"),
     ]:
         with own_timeline(clock):
             run = Run(lab, clock, root, given, content=content)
-            outcome = await run.go(ValueError)
-            reason = "This file does not say where the task stands. Raise ValueError; run nothing."
-            holds = isinstance(outcome, ValueError) and not run.calls
-            require(holds, reason, input=given, expected="ValueError", got=outcome)
-            expect(run.content(), content, "Leave the file for a person to look at.", input=given)
-    run = Run(lab, clock, root, "the task's own checkpoint, at step 3", content=saved(3))
-    run.require_done(await run.go())
+            reason = "Leave the folder as it is, for a person to look at."
+            with unchanged(run.path.parent, reason, input=given):
+                outcome = await run.go(ValueError)
+                reason = "This file does not say where the task stands. Raise ValueError at once."
+                holds = isinstance(outcome, ValueError) and not run.calls
+                require(holds, reason, input=given, expected="ValueError", got=outcome)
+    given = "the task's own checkpoint, at step 3"
+    run = Run(lab, clock, root, given, content=saved(3))
+    await run.go()
+    require(run.calls, "This file is in order, so the task goes on.", input=given)
+
+
+async def _a_day():
+    await asyncio.sleep(86400)
 
 
 def _raising(error):
@@ -191,14 +237,21 @@ async def judge_failures(lab, clock, root):
         (0, lab.NotSent("connection refused"), ("retryable", "retry"), None),
         (3, TimeoutError("30 s"), ("partial_side_effect", "rollback"), 1),
         (2, ValueError("2 tests failed"), ("recoverable", "resume"), 2),
+        (0, lab.ReplyLost(" "), ("partial_side_effect", "handoff"), 0),
+        *((0, error, ("user_control", "stop"), None) for error in errors()),
     ]:
         with own_timeline(clock):
             given = f"step {index} of 4 raises {error!r}, for which plan gives {plan}"
-            given += f"\nthe task resumes at step {start}" * bool(start)
-            run = Run(lab, clock, root, given, content=start and saved(start))
+            content = None
+            if start is not None:
+                given += f"\nthe task resumes at step {start}, where it failed before"
+                content = saved(start, "retry", "retryable")
+            run = Run(lab, clock, root, given, content=content)
             run.plan, run.during[index] = plan, _raising(error)
             outcome = await run.go(type(error))
-            run.require_steps(start or 0, index + 1, resumed=bool(start))
+            if type(outcome) is NotImplementedError:  # it is a RuntimeError too
+                raise outcome
+            run.require_steps(start or 0, index + 1)
             run.require_checkpoint(run.content(), "after the failure", index, run.files, *plan)
             reason = "Pass the step's own exception to plan."
             require(set(run.planned) == {error}, reason, input=given, got=run.planned)
@@ -215,18 +268,19 @@ async def _stream():
         await asyncio.sleep(0.3)
 
 
-async def _command():
+async def _command(clean_up):
     try:
         await asyncio.sleep(60)
     finally:
-        await asyncio.sleep(0.5)  # killing its processes
+        await asyncio.sleep(clean_up)  # killing its processes
 
 
 async def judge_cancels(lab, clock, root):
     for index, place, wait, clean_up in [
         (0, "a retry sleep", _retry_sleep, 0),
         (1, "a stream", _stream, 0),
-        (3, "a command, which takes 0.5 s to kill", _command, 0.5),
+        (2, "a command, which takes 40 s to kill", partial(_command, 40), 40),
+        (3, "a command, which takes 0.5 s to kill", partial(_command, 0.5), 0.5),
     ]:
         with own_timeline(clock):
             given = f"run_task is cancelled after 1 s, while step {index} of 4 is in {place}"
@@ -241,6 +295,7 @@ async def _judge_cancel(run, index, wait, clean_up):
             await wait()
         finally:
             ended.append(clock.elapsed)
+            run.files.append("written while stopping.py")
 
     run.plan, run.during[index] = ("user_control", "handoff"), step
     call = asyncio.ensure_future(run.go())
@@ -252,26 +307,28 @@ async def _judge_cancel(run, index, wait, clean_up):
         reason = "The caller should get the CancelledError, or it will carry on."
         hint = "After saving the checkpoint, raise it again."
         fail(reason, input=given, expected="CancelledError", got=call.result(), hint=hint)
-    hint = "Await the step itself: asyncio.shield and asyncio.wait keep a cancel from it."
+    hint = "A plain `await` passes a cancel on to the step, and waits for it to end."
     require(ended, "run_task has ended, but its step is still running.", input=given, hint=hint)
     late = clock.elapsed - cancelled - clean_up
     require(late < 0.01, f"The cancel took {late:g} s too long to work.", input=given, hint=hint)
     run.require_steps(0, index + 1)
-    run.require_checkpoint(run.content(), "after the cancel", index, run.files, *run.plan)
     holds = run.planned and all(isinstance(e, asyncio.CancelledError) for e in run.planned)
-    require(holds, "Pass the CancelledError to plan.", input=given, got=run.planned)
+    hint = "" if run.planned else "`except Exception` does not catch a CancelledError."
+    require(holds, "Pass the CancelledError to plan.", input=given, got=run.planned, hint=hint)
+    run.require_checkpoint(run.content(), "after the cancel", index, run.files, *run.plan)
 
 
 async def _crashes(lab, clock, root, start):
-    """Every state in which a crash can leave a new task, or a resumed one whose last step fails."""
+    """Every state in which a crash can leave a new task, or a resumed one that stops early."""
     given = f"a task of 3 steps, resumed at step {start}" if start else "a new task of 3 steps"
     run = Run(lab, clock, root, given, STEPS[1:], content=start and saved(start))
     run.happened += range(start or 0)
     if start:
-        run.during[2] = _raising(TimeoutError("30 s"))
+        ending = TimeoutError("30 s") if start == 1 else asyncio.CancelledError()
+        run.during[2] = _raising(ending)
     with Crashes(run.path.parent, state=run.happened.copy) as crashes:
         run.mark = crashes.mark
-        error = await run.go(OSError)
+        error = await run.go(OSError, asyncio.CancelledError)
     if getattr(error, "errno", None) == errno.EXDEV:
         reason = "Rule 6: your code renames a file from a folder that is on another file system."
         fail(reason, input=given, hint=_BESIDE)
@@ -290,7 +347,7 @@ async def _crashes(lab, clock, root, start):
 
 async def judge_whole_files(lab, clock, root):
     hint = "Write another file in the same folder, close it, and move it over with os.replace."
-    for start in (None, 1):
+    for start in (None, 1, 2):
         seen = False
         for crash, given in await _crashes(lab, clock, root, start):
             if seen := seen or FILE in crash.files:
@@ -312,6 +369,8 @@ async def judge_restarts(lab, clock, root):
                 reason = f"The next run trips over what the crash left: {sorted(crash.files)}."
                 require(not isinstance(outcome, FileExistsError), reason, input=given)
                 reason = "Over both runs, each step should take effect exactly once."
-                hint = "Save before step 0 and after each step. Doubt the step that you resume at."
+                hint = ""
+                if crash.state and FILE not in crash.files:
+                    hint = "With no checkpoint before step 0, the next run cannot know it began."
                 expect(run.happened, [0, 1, 2], reason, input=given, hint=hint)
                 run.require_returned(outcome)

@@ -1,6 +1,6 @@
 """Waits for the command in a way that no cancel can interrupt."""
 
-BREAKS = "run_command"
+BREAKS = {"run_command": 1}
 
 
 async def run_command(argv, *, cwd, log_dir, timeout):

@@ -1,6 +1,6 @@
 """Keeps 50 K characters, not 50 KB."""
 
-BREAKS = "run_command"
+BREAKS = {"run_command": 5}
 REPLACE = {
     ("file.seek(-min(size, MAX_BYTES), os.SEEK_END)"): "file.seek(0)",
     'output = tail.decode(errors="replace")': (

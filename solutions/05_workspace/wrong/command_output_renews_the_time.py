@@ -1,6 +1,6 @@
 """Starts the time-out afresh whenever the command prints something."""
 
-BREAKS = "run_command"
+BREAKS = {"run_command": 3}
 REPLACE = {"await asyncio.wait_for(process.wait(), timeout)": "await wait(process, log, timeout)"}
 
 

@@ -1,6 +1,6 @@
 """Leaves behind whatever a successful command started."""
 
-BREAKS = "run_command"
+BREAKS = {"run_command": 3}
 REPLACE = {"os.killpg(process.pid, signal.SIGKILL)": "kill_unless_successful(process)"}
 
 

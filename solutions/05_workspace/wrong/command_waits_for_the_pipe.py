@@ -1,6 +1,6 @@
 """Reads a pipe to its end, which a grandchild holds open; loses it at a time-out."""
 
-BREAKS = "run_command"
+BREAKS = {"run_command": 3}
 REPLACE = {
     "stdout=log,": "stdout=subprocess.PIPE,",
     "stderr=log,": "stderr=subprocess.STDOUT,",

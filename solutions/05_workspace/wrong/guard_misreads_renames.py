@@ -1,6 +1,6 @@
 """Reads a rename's second path as an entry of its own."""
 
-BREAKS = "guard_workspace"
+BREAKS = {"guard_workspace": 1}
 REPLACE = {
     ', "--no-renames"': "",
 }

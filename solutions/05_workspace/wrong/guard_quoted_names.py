@@ -1,6 +1,6 @@
 """Reads git's lines, in which names with spaces or Chinese are quoted."""
 
-BREAKS = "guard_workspace"
+BREAKS = {"guard_workspace": 1}
 
 
 def _changed(repo):

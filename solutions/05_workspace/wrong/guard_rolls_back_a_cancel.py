@@ -1,6 +1,6 @@
 """Rolls back after a cancel too."""
 
-BREAKS = "guard_workspace"
+BREAKS = {"guard_workspace": 4}
 REPLACE = {
     "    except Exception:\n": "    except BaseException:\n",
 }

@@ -1,4 +1,4 @@
 """Turns backslashes into slashes, though git's are part of a name."""
 
-BREAKS = "guard_workspace"
+BREAKS = {"guard_workspace": 1}
 REPLACE = {"entry[3:]": r'entry[3:].replace("\\", "/")'}

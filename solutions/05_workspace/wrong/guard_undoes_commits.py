@@ -1,6 +1,6 @@
 """Rolls back to the commit that it started from."""
 
-BREAKS = "guard_workspace"
+BREAKS = {"guard_workspace": 5}
 REPLACE = {
     "claimed: set[str] = set()": (
         "claimed = set()\n"

@@ -1,6 +1,6 @@
 """Unstages with `git rm --cached`, which refuses a file that was edited after being staged."""
 
-BREAKS = "guard_workspace"
+BREAKS = {"guard_workspace": 5}
 REPLACE = {'_git(repo, "reset", "--", *agent)': "unstage(repo, agent)"}
 
 

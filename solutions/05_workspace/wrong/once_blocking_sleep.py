@@ -1,6 +1,6 @@
 """Sleeps in a way that no cancel can interrupt."""
 
-BREAKS = "run_once"
+BREAKS = {"run_once": 4}
 REPLACE = {
     "await asyncio.sleep(RETRY_DELAY)": "pause()",
 }

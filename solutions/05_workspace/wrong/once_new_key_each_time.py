@@ -1,6 +1,6 @@
 """Makes a new key for each attempt."""
 
-BREAKS = "run_once"
+BREAKS = {"run_once": 1}
 REPLACE = {
     "effect.send(key)": ('effect.send(f"{key}-{sends}" if sends > 1 else key)'),
 }

@@ -1,6 +1,6 @@
 """Catches Exception, which CancelledError is not."""
 
-BREAKS = "run_task"
+BREAKS = {"run_task": 4}
 REPLACE = {
     "(Exception, asyncio.CancelledError)": "Exception",
 }

@@ -2,7 +2,7 @@
 
 import shutil
 
-BREAKS = "run_task"
+BREAKS = {"run_task": 6}
 REPLACE = {
     'path.with_name(f"{path.name}.tmp")': 'Path(tempfile.gettempdir(), "draft")',
     "draft.replace(path)": "move(draft, path)",

@@ -1,6 +1,6 @@
 """Believes that a step which no checkpoint records has not happened."""
 
-BREAKS = "run_task"
+BREAKS = {"run_task": 3}
 REPLACE = {
     "resumed and index == start": "False",
 }

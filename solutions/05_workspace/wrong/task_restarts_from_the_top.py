@@ -1,6 +1,6 @@
 """Restarts from the top."""
 
-BREAKS = "run_task"
+BREAKS = {"run_task": 3}
 REPLACE = {
     "start = checkpoint.step": "start = 0",
 }

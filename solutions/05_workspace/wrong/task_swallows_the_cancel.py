@@ -1,6 +1,6 @@
 """Records a cancel, and then returns as if all were well."""
 
-BREAKS = "run_task"
+BREAKS = {"run_task": 4}
 REPLACE = {
     ('save(index, f"{step.name} stopped: {type(error).__name__}", plan(error))\n'): (
         'checkpoint = save(index, f"{step.name} stopped: {type(error).__name__}", plan(error))\n'

@@ -1,0 +1,6 @@
+"""Takes a TimeoutError for a lost reply."""
+
+BREAKS = {"run_once": 6}
+REPLACE = {
+    "except ReplyLost:": "except (ReplyLost, TimeoutError):",
+}

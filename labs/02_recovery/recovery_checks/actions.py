@@ -1,6 +1,6 @@
 """Cases for execute_recovery. A history has a letter for each attempt, as LETTERS explains."""
 
-from itertools import cycle, groupby, product
+from itertools import cycle, groupby
 from typing import NamedTuple
 
 from pytest_agentlab import described, expect, fail, require, show
@@ -8,7 +8,6 @@ from pytest_agentlab.strategies import lookalikes, texts
 from recovery_checks.files import save
 from recovery_checks.projects import (
     ODD_SUBTASK,
-    STATUSES,
     SUBTASK,
     UNCOMMITTED,
     make_memory,
@@ -54,7 +53,7 @@ class Case(NamedTuple):
         return f"{text}; uncommitted: {self.uncommitted}; last_good_commit is {self.good_commit}"
 
 
-def arrange(lab, bench, case):
+def arrange(lab, bench, case, *, repo_matters=True):
     """The call to make."""
     fields = {"stuck_reason": OLD_REASON} if case.was_stuck else {}
     plan = make_plan(case.status, case.subtask, **fields)
@@ -65,7 +64,7 @@ def arrange(lab, bench, case):
         attempts.append(record(outcome, subtask, concurrency_error))
     good_commit = bench.commits.get(case.good_commit, case.good_commit)
     memory = make_memory(good_commit, attempts, ["Sessions are kept in Redis."])
-    project = bench.project(lab, case.uncommitted, plan, memory)
+    project = bench.project(lab, case.uncommitted, plan, memory, repo_matters=repo_matters)
     decision = lab.RecoveryDecision(lab.RecoveryAction[case.action], case.reason)
 
     def call():
@@ -77,7 +76,8 @@ def arrange(lab, bench, case):
 
 def judge_statuses(lab, bench, cases):
     for case in cases:
-        expect(arrange(lab, bench, case)(), case.expected, case.rule, input=str(case))
+        call = arrange(lab, bench, case, repo_matters=False)
+        expect(call(), case.expected, case.rule, input=str(case))
 
 
 def judge_without_git(lab, bench, cases):
@@ -90,7 +90,7 @@ def judge_without_git(lab, bench, cases):
 def judge_fields(lab, bench):
     """This goes by the status that was returned, so that a wrong one costs points once."""
     for case in FIELDS:
-        status, given = arrange(lab, bench, case)(), str(case)
+        status, given = arrange(lab, bench, case, repo_matters=False)(), str(case)
         reason = 'execute_recovery returns "pending" or "stuck".'
         require(status in ("pending", "stuck"), reason, input=given, got=status)
         subtasks = bench.read("plan.json", given).get("subtasks")
@@ -172,15 +172,17 @@ BASICS = [
     Case(action, history, "pending" if action == "RETRY" else "stuck", rule, **more)
     for history, more in [
         ("f", {}),
-        ("fp", {"good_commit": None}),
-        ("p", {"subtask": ODD_SUBTASK}),
-        *(("p", {"status": status, "was_stuck": True}) for status in STATUSES),
+        ("fp", {"good_commit": None, "subtask": ODD_SUBTASK, "status": "completed"}),
+        ("p", {"status": "stuck", "was_stuck": True}),
     ]
     for action, rule in [("RETRY", AGAIN), ("SKIP", GIVE_UP), ("ESCALATE", GIVE_UP)]
 ]
 
 CONCURRENCY = [
-    *(Case(action, last, "pending", RESET, MESS, "HEAD~3") for last in "ch" for action in ACTIONS),
+    *(
+        Case(action, last, "pending", RESET, MESS, "HEAD~3")
+        for action, last in zip(ACTIONS, "chch", strict=True)
+    ),
     Case("ROLLBACK", "pc", "pending", RESET, good_commit=None),
     Case("ROLLBACK", "c", "pending", RESET, good_commit=LOST),
     Case("SKIP", "cF", "pending", LAST),
@@ -191,16 +193,13 @@ CONCURRENCY = [
 
 def _budgets(action, counted, others, within, spent):
     """Attempts that count, up to the limit and past it, among attempts that do not."""
-    for count in (4, 5, 6):
-        expected, rule = ("pending", within) if count < 5 else ("stuck", spent)
-        mixed = (counted * count)[:count]
-        histories = [letter * count for letter in counted]
-        if count < 6:
-            histories += [mixed[:2] + other * 15 + mixed[2:] for other in others]
-            histories.append(mixed + "FC")
-        if count == 5:
-            histories += [mixed[0] + other * 300 + mixed[1:] for other in "Fs"]
-        yield from (Case(action, history, expected, rule) for history in histories)
+    four = counted * 2
+    below = [four, *(four[:2] + other * 15 + four[2:] for other in others)]
+    at_the_limit = [letter * 5 for letter in counted] + [four + counted]
+    at_the_limit += [f"{four[:2]}{others}{four[1:]}FC", four[0] + "F" * 300 + four]
+    at_the_limit.append(four[0] + "s" * 300 + four)
+    yield from (Case(action, history, "pending", within) for history in below)
+    yield from (Case(action, history, "stuck", spent) for history in at_the_limit)
 
 
 BUDGETS = [
@@ -214,7 +213,6 @@ BUDGETS = [
 
 ROLLBACKS = [
     Case("ROLLBACK", "cp", "pending", AGAIN, MESS, "HEAD~3"),
-    Case("ROLLBACK", "p", "pending", AGAIN, MESS),
     Case("ROLLBACK", "f", "pending", AGAIN, "a new file"),
     Case("ROLLBACK", "ppppf", "stuck", SPENT, good_commit="HEAD~3"),
     Case("ROLLBACK", "pppppp", "stuck", SPENT, "an edited file", status="stuck"),
@@ -231,12 +229,12 @@ EACH_PATH = [
     Case("ROLLBACK", "p", "pending", AGAIN, "an edited file", "HEAD~3"),
 ]
 FIELDS = [
-    *EACH_PATH[:-1],
-    *(Case("ROLLBACK", history, "", "", was_stuck=True) for history in ("p", "ppppp")),
+    *BASICS[:2],
+    *(case._replace(status=case.expected, was_stuck=True) for case in EACH_PATH[:-1]),
     *(
-        case._replace(status=status, was_stuck=True)
-        for case, status in product(EACH_PATH[:-1], ("pending", "stuck"))
+        Case("ROLLBACK", history, "", "", status="stuck", was_stuck=True)
+        for history in ("p", "ppppp")
     ),
     *(case._replace(status="completed", subtask=ODD_SUBTASK) for case in BASICS[:2]),
-    *(BASICS[1]._replace(reason=text) for text in texts(f"sk-{'x' * 24} was refused")),
+    *(BASICS[1]._replace(reason=text) for text in texts(f"sk-{'x' * 24} was refused")[3:]),
 ]

@@ -195,7 +195,7 @@ def opening():
     yield story.opens(rule).refuses()
     story = Story(2, 60).start(FAILS, CLOSED, 3).then(SUCCEEDS, CLOSED).wait(5)
     yield story.then(FAILS, CLOSED).refuses(rule)
-    for crowd in (3, 110):
+    for crowd in (3, 105):
         story = Story(crowd, 60)
         for _ in range(crowd):
             story.start(FAILS, CLOSED, 5)
@@ -226,7 +226,7 @@ def probing():
 
 
 def verdicts():
-    for threshold, bad_probes in [(3, 0), (3, 1), (1, 2), (2, 12)]:
+    for threshold, bad_probes in [(3, 0), (3, 1), (1, 2), (2, 7)]:
         story = Story(threshold, 10).opens().rests()
         for _ in range(bad_probes):
             story.then(FAILS, PROBE, takes=4).cools_down(AGAIN)

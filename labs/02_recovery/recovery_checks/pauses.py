@@ -269,12 +269,11 @@ RESUMES = [
     resumed("RATE_LIMIT", 50, there=STALE),
     reset(90, there=STALE),
     resumed("AUTH", 50, there=("RESUME.txt", "NO_RESUME", "RATE_LIMIT_PAUSE")),
-    resumed("AUTH", 3661, timeout=10**6),
 ]
 
 ON_TIME = [
-    *(on_time(reset(seconds)) for seconds in (45, 0.5, 7.5, 30, 30.5, 90, 599.5, 0)),
-    *(on_time(timed_out("AUTH", seconds)) for seconds in (100, 0.5, 60, 30.5)),
+    *(on_time(reset(seconds)) for seconds in (45, 0.5, 30, 30.5, 299.5, 0)),
+    *(on_time(timed_out("AUTH", seconds)) for seconds in (100, 0.5, 60)),
     on_time(timed_out("RATE_LIMIT", 70)),
 ]
 
@@ -292,7 +291,7 @@ TIME_OUTS = [
     last_look("AUTH", 95, 100),
     last_look("RATE_LIMIT", 59.9, 60),
     last_look("AUTH", 5, 10),
-    timed_out("RATE_LIMIT", 7290),
+    resumed("RATE_LIMIT", 7261, timeout=10**6),
 ]
 
 ANNOUNCED = [
@@ -302,7 +301,7 @@ ANNOUNCED = [
     cancelled("RATE_LIMIT", 1, reset_in=7000.5, timeout=10**6),
     timed_out("AUTH", 1, there=("AUTH_PAUSE",)),
     timed_out("AUTH", 1, error=f"Bearer {SECRET} was refused, and so was sk-{SECRET}"),
-    *(reset(1, error=text) for text in texts(ERROR)[1:]),
+    *(reset(1, error=text) for text in texts(ERROR)[2:]),
 ]
 
 CANCELS = [

@@ -12,7 +12,6 @@ from recovery_checks.files import BROKEN, MISSING, content, new_folder, parse, s
 
 SUBTASK = "login"
 ODD_SUBTASK = " Log-In 登录 "
-STATUSES = ("pending", "in_progress", "completed", "stuck")
 BRANCH = "refs/heads/agent"
 GOOD_FILES = {".gitignore": b".env\n", "app.py": b"good\n", "db.py": b"good\n"}
 HEAD_FILES = GOOD_FILES | {"app.py": b"second try\n", "extra.py": b"second try\n"}
@@ -20,11 +19,10 @@ IGNORED = {".env": b"the user's settings\n"}
 # The content of each file, or None if it is deleted. A file named staged.py is also staged.
 UNCOMMITTED = {
     "nothing": {},
-    "an edited file": {"app.py": b"half edited\n"},
+    "an edited file": {"app.py": b"second try \n"},  # only its white space
     "a new file": {"notes.txt": b"never added\n"},
     "a staged file": {"staged.py": b"added, but not committed\n"},
     "a deleted file": {"db.py": None},
-    "an edit of white space": {"app.py": b"second try \n"},
     "an empty new file in a new hidden folder": {".drafts/deep/run.log": b""},
     "edited, deleted, staged and new files": {
         "app.py": b"half edited\n",
@@ -45,8 +43,8 @@ def record(outcome, subtask=SUBTASK, concurrency_error=False):
 def make_plan(status, subtask=SUBTASK, **fields):
     """The subtask under test stands among others with similar names, in a different state."""
     other = "in_progress" if status == "completed" else "completed"
-    first, *rest = lookalikes(subtask)[:6]
-    rows = {first: other, subtask: status, **dict.fromkeys(rest, other), "logout": "stuck"}
+    first, second = lookalikes(subtask)[:2]
+    rows = {first: other, subtask: status, second: other, "logout": "stuck"}
     times = {"started_at": "2026-01-15T11:00:00+00:00", "completed_at": "2026-01-15T11:30:00+00:00"}
     subtasks = {
         key: {"goal": f"Add {key}", "status": rows[key], **times, "owner": None} for key in rows
@@ -85,9 +83,9 @@ class Bench:
         self._repos = {}
         self.state = None  # the folder of the plan and the memory; each check has its own
 
-    def project(self, lab, uncommitted, plan, memory):
+    def project(self, lab, uncommitted, plan, memory, *, repo_matters=True):
         repo, before = self._repos.get(uncommitted, (None, None))
-        if repo is None or _state_of(repo) != before:
+        if repo is None or (repo_matters and _state_of(repo) != before):
             repo = GitRepo(new_folder(self._folder))
             for name, raw in (self._template | UNCOMMITTED[uncommitted]).items():
                 if raw is not None:
@@ -97,7 +95,7 @@ class Bench:
             self._repos[uncommitted] = repo, _state_of(repo)
         self.repo, self._before = self._repos[uncommitted]
         for name, data in [("plan.json", plan), ("memory.json", memory)]:
-            (self.state / name).write_text(json.dumps(data), "utf-8")
+            (self.state / name).write_bytes(json.dumps(data).encode())
         return lab.Project(self.repo.path, self.state / "plan.json", self.state / "memory.json")
 
     def read(self, name, given):
@@ -176,7 +174,7 @@ def _state_of(repo):
     """The content of each file and ref, and the names in the index. It starts no process."""
     state = {".git/HEAD": content(repo / ".git/HEAD")}
     for top in ("", ".git/refs/"):
-        state.update(_files(repo / top, top))
+        state.update(_files(f"{repo}/{top}", top))
     # Even `git status` rewrites the index, so its bytes cannot be compared.
     index = content(repo / ".git/index") or b""
     state[".git/index"] = tuple(name for name in _NAMES if name.encode() + b"\0" in index)

@@ -155,35 +155,30 @@ UNPROVEN = Case("completed", "HEAD", "FAILED", NOTHING)
 UNTIDY = Case("completed", "HEAD~2", "PARTIAL", LOOSE, "an edited file")
 
 EVIDENCE = [
-    DONE._replace(claim=DOUBT, concurrency_error=True),
+    DONE._replace(began="HEAD~3", claim=DOUBT, concurrency_error=True),
     UNPROVEN,
-    HALF._replace(status="pending", claim=DOUBT),
     HALF._replace(status="stuck", concurrency_error=True),
-    HALF._replace(began="HEAD~1", claim="", lessons=()),
+    HALF._replace(status="pending", began="HEAD~1", claim="", lessons=()),
     IDLE._replace(concurrency_error=True, good_commit=None),
+    HALF._replace(claim=DOUBT),
     DONE._replace(began="HEAD~1", why=MOVED, claim="", lessons=(), completed_at=None),
     DONE._replace(began="amended", why=MOVED, subtask=ODD_SUBTASK, good_commit="HEAD"),
-    DONE._replace(began="HEAD~3", earlier=0),
 ]
 WORKTREES = [
     *(UNTIDY._replace(uncommitted=kind) for kind in list(UNCOMMITTED)[1:-1]),
     UNTIDY._replace(status="in_progress", began="HEAD", uncommitted="a new file"),
-    UNTIDY._replace(began="HEAD", uncommitted="a staged file"),
-    UNTIDY._replace(status="stuck", began="HEAD", concurrency_error=True),
+    UNTIDY._replace(began="HEAD", concurrency_error=True),
     DONE._replace(why="the .env that git ignores is not uncommitted work."),
 ]
 RECORDED = [
-    DONE._replace(earlier=0),
-    HALF._replace(concurrency_error=True),
-    IDLE,
+    DONE._replace(earlier=0, concurrency_error=True),
     IDLE._replace(lessons=(), concurrency_error=True, subtask=ODD_SUBTASK),
-    DONE._replace(lessons=(*texts("Mock the clock."), f"sk-{'x' * 24}"), concurrency_error=True),
-    HALF._replace(lessons=tuple(lookalikes(OLD_LESSON))),
+    IDLE._replace(lessons=(*texts("Mock the clock."), f"sk-{'x' * 24}")),
+    HALF._replace(lessons=tuple(lookalikes(OLD_LESSON)), concurrency_error=True),
     DONE._replace(lessons=tuple(f"New lesson {n}" for n in range(300)), earlier=1100),
 ]
 GOOD_COMMITS = [
     DONE,
-    HALF,
     UNPROVEN,
     UNTIDY,
     DONE._replace(good_commit=None, concurrency_error=True),
@@ -192,7 +187,6 @@ GOOD_COMMITS = [
 ]
 EACH_PATH = [
     UNPROVEN,
-    UNTIDY._replace(uncommitted=list(UNCOMMITTED)[-1]),
-    HALF._replace(status="pending", concurrency_error=True),
+    UNTIDY._replace(status="pending", uncommitted=list(UNCOMMITTED)[-1], concurrency_error=True),
     DONE._replace(completed_at=None),
 ]

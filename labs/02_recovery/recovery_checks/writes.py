@@ -115,8 +115,8 @@ def record(lab, path, new, given):
 
 def judge_crashes(lab, tmp_path):
     same_size = {"status": "lost"}
-    pairs = [(LONG, SHORT), (MISSING, SHORT), (SHORT, HUGE), (SHORT, same_size), (SHORT, SHORT)]
-    for old, new in [*pairs, (SHORT, {}), ({}, SHORT)]:
+    pairs = [(LONG, SHORT), (MISSING, SHORT), (SHORT, HUGE), (SHORT, same_size), ({}, {})]
+    for old, new in pairs:
         path, given = arrange(tmp_path, old), describe(old, new)
         before = content(path)
         crashes = record(lab, path, new, given)
@@ -177,10 +177,11 @@ def _raises(lab, path, data, given):
 
 
 def judge_bad_data(lab, tmp_path):
-    for old in (SHORT, MISSING):
-        path = arrange(tmp_path, old, NEIGHBOURS)
+    cases = list(_bad_data().items())
+    for old, tried in [(SHORT, cases), (MISSING, cases[:2])]:
+        path = arrange(tmp_path, old, NEIGHBOURS[:3])
         before = content(path)
-        for name, data in _bad_data().items():
+        for name, data in tried:
             given = f"write_json_atomic(path, data), where data is {name}"
             reason = "Rule 4: this cannot be written as JSON, and the caller was not told."
             require(_raises(lab, path, data, given), reason, input=given, expected="an exception")

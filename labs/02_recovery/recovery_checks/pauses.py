@@ -117,7 +117,7 @@ def _hint(case, run):
         return "Waiting mends no key, so an auth pause takes no notice of reset_in."
     if earliest == 0 and 0 in (case.reset_in, case.timeout) and run.ended > 31:
         return "0 is a time too, though `or` and `if value` take it for none."
-    if case.rule == DEADLINES and latest < run.ended < latest + 30:
+    if DEADLINES in case.rule and latest < run.ended < latest + 30:
         return "Make the last sleep only as long as the time that is left."
     if case.rule == LAST_LOOK and run.result is False and run.ended >= case.timeout:
         return "Look once more after the last sleep."
@@ -221,7 +221,7 @@ def _require_time(record, key, run, seconds, given):
     )
 
 
-DEADLINES = "Rule 6: a pause ends at its deadline, never early and at most 1 s late."
+DEADLINES = "Rule 6: never early, and at most 1 s late."
 LAST_LOOK = "Rule 5: RESUME came before the time-out."
 
 
@@ -242,7 +242,8 @@ def timed_out(kind, seconds, **more):
 
 def on_time(case):
     """Only one check is strict about the deadlines, so that oversleeping costs points once."""
-    return replace(case, ends=(case.ends[0], case.ends[0] + 1), rule=DEADLINES)
+    deadline = case.ends[0]
+    return replace(case, ends=(deadline, deadline + 1), rule=f"{case.rule} {DEADLINES}")
 
 
 def last_look(kind, time, timeout):
@@ -273,8 +274,8 @@ RESUMES = [
 
 ON_TIME = [
     *(on_time(reset(seconds)) for seconds in (45, 0.5, 30, 30.5, 299.5, 0)),
-    *(on_time(timed_out("AUTH", seconds)) for seconds in (100, 0.5, 60)),
-    on_time(timed_out("RATE_LIMIT", 70)),
+    *(on_time(timed_out("AUTH", seconds)) for seconds in (100, 0.5, 60, 0)),
+    *(on_time(timed_out("RATE_LIMIT", seconds)) for seconds in (70, 0)),
 ]
 
 LIMITS = [
@@ -285,7 +286,7 @@ LIMITS = [
 ]
 
 TIME_OUTS = [
-    *(timed_out(kind, seconds) for seconds in (60, 0) for kind in FILES),
+    *(timed_out(kind, 60) for kind in FILES),
     *(timed_out("AUTH", 80, reset_in=seconds) for seconds in (20, 0, 200, 9000)),
     resumed("AUTH", 40, reset_in=9000),
     last_look("AUTH", 95, 100),

@@ -13,6 +13,7 @@ from recovery_checks.files import BROKEN, MISSING, content, new_folder, parse, s
 SUBTASK = "login"
 ODD_SUBTASK = " Log-In 登录 "
 BRANCH = "refs/heads/agent"
+INDEX = ".git/index: "  # in a repository's state, this stands before each name in the index
 GOOD_FILES = {".gitignore": b".env\n", "app.py": b"good\n", "db.py": b"good\n"}
 HEAD_FILES = GOOD_FILES | {"app.py": b"second try\n", "extra.py": b"second try\n"}
 IGNORED = {".env": b"the user's settings\n"}
@@ -139,7 +140,8 @@ class Bench:
             hint=hint if only_new else "",
         )
         reason = "Rule 2: some of the failed work is still staged."
-        expect(after[".git/index"], tuple(sorted(committed)), reason, input=given)
+        staged = [name for name in _NAMES if INDEX + name in after]
+        expect(staged, sorted(committed), reason, input=given)
 
     def require_other_refs_unchanged(self, given):
         after, before = (
@@ -177,7 +179,7 @@ def _state_of(repo):
         state.update(_files(f"{repo}/{top}", top))
     # Even `git status` rewrites the index, so its bytes cannot be compared.
     index = content(repo / ".git/index") or b""
-    state[".git/index"] = tuple(name for name in _NAMES if name.encode() + b"\0" in index)
+    state.update({INDEX + name: True for name in _NAMES if name.encode() + b"\0" in index})
     return state
 
 

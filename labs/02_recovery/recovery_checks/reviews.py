@@ -94,7 +94,8 @@ def judge_records(lab, bench):
         reason = "Rule 2: the memory gains each lesson as it is, in order, whatever the outcome."
         for number, (got, lesson) in enumerate(zip(added, case.lessons, strict=False), 1):
             expect(got, lesson, f"{reason} This is lesson {number}.", input=given)
-        expect(len(added), len(case.lessons), f"{reason} Here is how many.", input=given)
+        reason += f" The attempt has {len(case.lessons)}, and the memory gained {len(added)}."
+        require(len(added) == len(case.lessons), reason, input=given)
 
 
 def _added(before, after, key, given):

@@ -28,7 +28,7 @@ SO_FAR = b"so far\nno line break"
 _STUBBORN = "trap '' TERM; sleep 30 & note $! 'a child that ignores SIGTERM'\n"
 _PIPE = "If you read a pipe: it stays open for as long as any of the command's processes lives."
 _SURVIVORS = {
-    "a child of the command": "Signal the whole process group, whose id is the command's pid.",
+    "a child of the command": "When the call ends this way, does a signal reach the whole group?",
     "a grandchild whose parent has gone": "It is nobody's child now, but it is still in the group.",
     "a child that ignores SIGTERM": "No process can ignore SIGKILL.",
 }
@@ -384,11 +384,15 @@ async def _watch_clean_up(lab, root, given, ending):
         if ending == "is cancelled":
             await command.cancel()
         with processes.Watcher() as watcher:
+            if ending != "is cancelled":
+                await processes.appears(command.folder / "ready", command.call)
+            # The answer's timers are on this loop too, so a busy machine delays both alike.
+            in_time, _ = await asyncio.wait([command.call], timeout=1.15)
             if not await processes.ends(command.call):
                 return None  # it never ends, which costs points in another check
     if watcher.longest_block * processes.TICK > 0.06:
         reason = "Rule 1: no other task could run while your code waited for the processes to end."
         return reason, "time.sleep and Popen.wait block the event loop. Await asyncio.sleep."
-    if watcher.ticks * processes.TICK > 1.1:
+    if not in_time:
         return "Rule 3: your code took over a second to end the command.", ""
     return None

@@ -147,7 +147,7 @@ class FarSide:
         self.lookup_failed = outcome != OK
         return self._give(outcome)
 
-    async def run(self):
+    async def run(self, *, complain=True):
         """What run_once returned, or the exception of the lab's that it raised."""
         options = {"in_doubt": True} if self.case.in_doubt else {}
         try:
@@ -157,7 +157,7 @@ class FarSide:
             if type(error) is NotImplementedError:  # it is a RuntimeError too
                 raise
             outcome = error
-        if self.complaint:
+        if complain and self.complaint:
             reason, hint, rows = self.complaint
             fail(reason, input=str(self.case), hint=hint, **rows)
         return outcome
@@ -223,7 +223,7 @@ async def judge_waits(lab, clock):
     for case in WAITS:
         with own_timeline(clock):
             side = FarSide(lab, clock, case)
-            outcome = await side.run()
+            outcome = await side.run(complain=False)
             side.judge_waits()
             if case is WAITS[0]:
                 side.judge(outcome)
@@ -246,7 +246,7 @@ async def _cancel(lab, clock, case, moment):
     with own_timeline(clock):
         side, due = FarSide(lab, clock, case), clock.elapsed + moment
         given = f"{case}\nthe call is cancelled after {moment} s"
-        call = asyncio.ensure_future(side.run())
+        call = asyncio.ensure_future(side.run(complain=False))
         await asyncio.wait([call], timeout=moment)
         reason = "Rule 4: no other task could run while your code waited."
         hint = "time.sleep blocks the event loop. Await asyncio.sleep."

@@ -56,7 +56,7 @@ async def ends(call, after=0.0):
 
 
 class Watcher:
-    """Times a call from another thread, in ticks. A busy machine slows the ticks down too."""
+    """Watches the event loop from another thread. A busy machine slows its ticks down too."""
 
     def __init__(self):
         self.ticks = 0

@@ -151,7 +151,7 @@ async def judge_fresh(lab, clock, root):
     for names, task_id, files in [
         (STEPS, "release-7", few),
         ((), "idle", few),
-        (("", " "), "steps with blank names", [f"src/{number}.py" for number in range(300)]),
+        (STEPS[:1], "many files", [f"src/{number}.py" for number in range(300)]),
         (("edit",) * 12, "a long task", few),
         *((STEPS[:1], task_id, few) for task_id in texts("fix:12")),
     ]:

@@ -10,5 +10,5 @@ def end_group(group):
     import time
 
     os.killpg(group, signal.SIGTERM)
-    time.sleep(0.2)
+    time.sleep(0.5)
     os.killpg(group, signal.SIGKILL)

@@ -1,4 +1,4 @@
-"""Time `agentlab grade` on lab 1: beside its peers, on a larger class, and on two jobs.
+"""Time `agentlab grade`: beside its peers on the same ten checks, and on all of lab 1.
 
     python benchmarks/classroom.py --nbgrader-python A/bin/python --otter-python B/bin/python
 
@@ -16,6 +16,7 @@ import resource
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
@@ -71,12 +72,12 @@ def write_class(folder, mix, size):
     return folder
 
 
-def ours(folder, jobs):
+def lab_one(python, folder, jobs):
     """Per submission, but for the memory, which is the parent's peak."""
     with tempfile.TemporaryDirectory() as scratch:
         out, peak = Path(scratch, "out"), Path(scratch, "peak")
         arguments = ["grade", folder, "--lab", LAB.id, "--out", out, "--jobs", jobs, peak]
-        cost = run([sys.executable, "-c", AGENTLAB, *map(str, arguments)])
+        cost = run([python, "-P", "-c", AGENTLAB, *map(str, arguments)])
         rows = list(csv.DictReader((out / "grades.csv").read_text("utf-8-sig").splitlines()))
         for row in rows:
             full = row["score"] == row["max_score"]
@@ -85,73 +86,98 @@ def ours(folder, jobs):
         return Cost(cost.cpu / len(rows), cost.wall / len(rows), int(peak.read_text()) / 1024)
 
 
-def theirs(prepare, python, folder, size):
+def ten_checks(prepare, python, folder, size):
+    """Set the lab up for one grader. Returns what measures a run of it, per submission."""
+    cases = [peers.VARIANTS[n % len(peers.VARIANTS)] for n in range(size)]
+    grade = prepare(python, folder, [edit for edit, _ in cases])
+
     def clocks():
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         return usage.ru_utime + usage.ru_stime, time.perf_counter()
 
-    cases = [peers.VARIANTS[n % len(peers.VARIANTS)] for n in range(size)]
-    grade = prepare(python, folder, [edit for edit, _ in cases])
-    before, scores, after = clocks(), grade(), clocks()
-    if scores != [score for _, score in cases]:
-        sys.exit(f"{prepare.__name__} gave other scores than expected: {scores}")
-    return Cost((after[0] - before[0]) / size, (after[1] - before[1]) / size, 0)
+    def measure():
+        before, scores, after = clocks(), grade(), clocks()
+        if scores != [score for _, score in cases]:
+            sys.exit(f"{prepare.__name__} gave other scores than expected: {scores}")
+        return Cost((after[0] - before[0]) / size, (after[1] - before[1]) / size, 0)
+
+    return measure
 
 
-def show(name, cost):
-    memory = f"  parent {cost.memory:.1f} MB" if cost.memory else ""
-    print(f"{name:<44}{cost.wall:7.3f} s wall {cost.cpu:7.3f} s CPU{memory}", flush=True)
-    return cost
-
-
-def main():
+def options():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--nbgrader-python", type=os.path.abspath, metavar="PYTHON")
-    parser.add_argument("--otter-python", type=os.path.abspath, metavar="PYTHON")
-    parser.add_argument("--peer-size", type=int, default=CLASS, help="submissions for each peer")
+    python = {"type": os.path.abspath, "metavar": "PYTHON"}
+    parser.add_argument("--nbgrader-python", **python)
+    parser.add_argument("--otter-python", **python)
+    parser.add_argument("--before-python", **python, help="has an earlier version of this package")
+    parser.add_argument("--peer-size", type=int, default=32, help="submissions for each peer")
     parser.add_argument("--large", type=int, default=1000, help="the larger class; 0 skips it")
-    parser.add_argument("--runs", type=int, default=3, help="of the class of 100, at least")
+    parser.add_argument("--runs", type=int, default=3, help="of each class of 100")
     args = parser.parse_args()
     if bool(args.nbgrader_python) != bool(args.otter_python):
         parser.error("give both peers' interpreters, or neither")
-    if not best_isolation().bubblewrap:
-        sys.exit(f"this measures grading in bubblewrap, but there is only: {best_isolation()}")
-    targets, mix = Targets(), answers()
-    print("Per submission:")
-    with tempfile.TemporaryDirectory() as scratch:
-        small = write_class(Path(scratch, "small"), mix, CLASS)
-        many = write_class(Path(scratch, "large"), mix, args.large)
-        others = [(f"agentlab, {args.large:,} answers, one job", "large", partial(ours, many, 1))]
-        others *= bool(args.large)
+    return args
+
+
+def measurements(args, scratch):
+    """By name: those that are repeated in turns, and those that are made once in between."""
+    mix, ours = answers(), sys.executable
+    small = write_class(scratch / "small", mix, CLASS)
+    repeated = {
+        "ten checks": ten_checks(peers.agentlab, ours, scratch / "ten", CLASS),
+        "lab 1": partial(lab_one, ours, small, 1),
+        "lab 1, two jobs": partial(lab_one, ours, small, 2),
+    }
+    if before := args.before_python:
+        repeated["ten checks, before"] = ten_checks(peers.agentlab, before, scratch / "old", CLASS)
+        repeated["lab 1, before"] = partial(lab_one, before, small, 1)
+    once = {}
+    if args.large:
+        large = write_class(scratch / "large", mix, args.large)
+        once["lab 1, large class"] = partial(lab_one, ours, large, 1)
+    if args.otter_python:
         for prepare, python, package in [
             (peers.nbgrader, args.nbgrader_python, "nbgrader"),
             (peers.otter_api, args.otter_python, "otter-grader"),
             (peers.pytest, args.nbgrader_python, "pytest"),
-        ] * bool(args.otter_python):
-            name = f"{prepare.__name__} {peers.version(python, package)}, {args.peer_size} answers"
-            measure = partial(theirs, prepare, python, Path(scratch, package), args.peer_size)
-            others.append((name, package, measure))
-        # A shared machine's speed drifts, so the class of 100 runs again between the others.
-        pairs, costs = [(ours(small, 1), ours(small, 2))], {}
-        for name, key, measure in others:
-            costs[key] = show(name, measure())
-            pairs.append((ours(small, 1), ours(small, 2)))
-        pairs += [(ours(small, 1), ours(small, 2)) for _ in range(args.runs - len(pairs))]
-    one = show(f"agentlab, {CLASS} answers, one job", median([pair[0] for pair in pairs]))
-    print("  its runs:", *(f"{pair[0].wall:.3f}" for pair in pairs))
-    two = show(f"agentlab, {CLASS} answers, two jobs", median([pair[1] for pair in pairs]))
-    print()
+        ]:
+            print(package, peers.version(python, package))
+            once[package] = ten_checks(prepare, python, scratch / package, args.peer_size)
+    return dict(sorted(repeated.items())), once
+
+
+def main():
+    args, runs = options(), defaultdict(list)
+    if not best_isolation().bubblewrap:
+        sys.exit(f"this measures grading in bubblewrap, but there is only: {best_isolation()}")
+    with tempfile.TemporaryDirectory() as scratch:
+        repeated, once = measurements(args, Path(scratch))
+        for turn in range(args.runs):  # a shared machine's speed drifts, so they all take turns
+            for name, measure in [*repeated.items(), *list(once.items())[turn :: args.runs]]:
+                runs[name].append(measure())
+    cost = {name: median(costs) for name, costs in runs.items()}
+    print("Per submission; the median, then each run:")
+    for name, each in cost.items():
+        walls = " ".join(f"{run.wall:.3f}" for run in runs[name])
+        print(f"{name:<22}{each.wall:7.3f} s wall {each.cpu:7.3f} s CPU   {walls}")
+
+    def ratio(first, second):
+        return cost[first].wall / cost[second].wall
+
+    targets = Targets()
     if args.otter_python:
-        faster = min(costs["nbgrader"].wall, costs["otter-grader"].wall)
-        targets.at_least("The faster peer's time over ours", faster / one.wall, 10)
-        bare = costs["pytest"].wall / one.wall
-        print(f"{'Bare pytest, on ten checks, over ours':<52}{bare:>8.2f} x")
-    if large := costs.get("large"):
-        targets.at_most("Time per submission, large class over small", large.wall / one.wall, 1.2)
-        targets.at_most("Parent's memory, large class over small", large.memory / one.memory, 1.2)
-    targets.at_least("Speed on two jobs over one", one.wall / two.wall, 1.7)
+        lead = min(ratio("nbgrader", "ten checks"), ratio("otter-grader", "ten checks"))
+        targets.at_least("Ten checks: the faster peer's time over ours", lead, 100)
+    if args.before_python:
+        for name, limit in (("ten checks", 1), ("lab 1", 1.2)):
+            targets.at_most(f"{name}: now over before", ratio(name, f"{name}, before"), limit)
+    if large := cost.get("lab 1, large class"):
+        memory = large.memory / cost["lab 1"].memory
+        targets.at_most("Large class over small: time", ratio("lab 1, large class", "lab 1"), 1.2)
+        targets.at_most(f"Large class over small: memory ({large.memory:.0f} MB)", memory, 1.2)
+    targets.at_least("Speed on two jobs over one", ratio("lab 1", "lab 1, two jobs"), 1.7)
     return targets.missed
 
 

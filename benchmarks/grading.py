@@ -1,12 +1,12 @@
 """What grading costs, against pytest on one trivial test. Usage: grading.py [LAB ...]"""
 
-import resource
 import shutil
 import statistics
 import sys
 import tempfile
 from pathlib import Path
 
+import psutil
 from measure import PYTEST, ROOT, Targets, run, trivial
 
 from pytest_agentlab.answers.finding import read_answer
@@ -28,8 +28,8 @@ def warm(lab: Lab, yardstick: Path) -> float:
     """CPU for a further answer, in this process and all its workers, over the yardstick's."""
 
     def used() -> float:
-        both = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-        return sum(usage.ru_utime + usage.ru_stime for usage in both)
+        family = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        return sum(sum(process.cpu_times()[:4]) for process in family)
 
     with open_grader(lab) as grader:
         answer, ratios = read_answer(lab.solution_path, lab), []

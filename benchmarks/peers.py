@@ -1,7 +1,7 @@
-"""A ten-check version of lab 1, set up for nbgrader, otter-grader and bare pytest.
+"""A ten-check version of lab 1, set up for this package, nbgrader, otter-grader and bare pytest.
 
-Each of the three functions writes the lab and its submissions, untimed, and returns what grades
-them one at a time. benchmarks/classroom.py times that.
+Each of the four functions writes the lab and its submissions, untimed, and returns what grades
+them one at a time. The three graders each get the notebook that they hand out, filled in.
 """
 
 import csv
@@ -10,7 +10,9 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import textwrap
+from pathlib import Path
 
 GIVEN = '''import asyncio, random, re
 from concurrent.futures import ThreadPoolExecutor
@@ -142,6 +144,7 @@ def write_notebook(path, cells):
 def submit(released, target, edit):
     """Fill in the student version that the tool generated; a blank one is handed in as it is."""
     notebook = json.loads(released.read_text(encoding="utf-8"))
+    notebook["cells"].append(cell(f"STUDENT = {str(target)!r}") | {"id": "own"})  # no two alike
     for item in notebook["cells"]:
         found = re.match(r"def (\w+)", "".join(item["source"]))
         if found and found[1] in TODOS and edit is not BLANK:
@@ -168,6 +171,29 @@ def run(python, cwd, *args, ok=(0,)):
     if done.returncode not in ok:
         sys.exit(f"{args[:3]} exited {done.returncode}:\n{(done.stdout + done.stderr)[-3000:]}")
     return done.stdout
+
+
+def agentlab(python, root, edits):
+    solution = [define(n, f"# BEGIN SOLUTION\n{b}\n# END SOLUTION") for n, (_, b) in TODOS.items()]
+    checks = ["import pytest"]
+    for name, (todo, check) in TESTS.items():
+        check = re.sub(rf"\b({'|'.join(TODOS)}|drive)\(", r"lab.\1(", check)
+        marker = f"@pytest.mark.task({todo!r}, points=1)"
+        checks.append(f"{marker}\ndef test_{name}(lab):\n    assert {check}")
+    write(root / "solutions/01_ten/ten.py", "\n\n".join([GIVEN, *solution]) + "\n")
+    write(root / "labs/01_ten/test_ten.py", "\n\n".join(checks) + "\n")
+    run(python, root, "-m", "pytest_agentlab", "build")
+    for i, edit in enumerate(edits):
+        submit(root / "notebooks/01_ten.ipynb", root / f"class/s{i:05}.ipynb", edit)
+
+    def grade():
+        with tempfile.TemporaryDirectory() as out:
+            options = ["--lab", "01_ten", "--out", out, "--jobs", "1"]
+            run(python, root, "-m", "pytest_agentlab", "grade", "class", *options)
+            rows = csv.DictReader(Path(out, "grades.csv").read_text("utf-8-sig").splitlines())
+            return [float(row["score"]) for row in rows]
+
+    return grade
 
 
 def nbgrader(python, root, edits):

@@ -31,7 +31,7 @@ _ETC = (
 )
 # Never a whole prefix: a virtual environment may be the course's own folder.
 _PREFIX = ("bin", "lib", "lib64", "libexec", "pyvenv.cfg", "share/git-core", "share/zoneinfo")
-_KEPT = ("LD_LIBRARY_PATH", "SYSTEMROOT", "PATHEXT", "COMSPEC")
+_KEPT = ("LD_LIBRARY_PATH", "SYSTEMROOT", "PATHEXT", "COMSPEC", "AGENTLAB_WORKER")
 _USERS = range(60600, 61100)  # which neither Debian nor systemd hands out
 
 

@@ -58,7 +58,8 @@ def test_the_copy_needs_what_the_package_and_the_course_need_but_never_itself(ch
         needed[name] = f"{name}=={version(name)}"
     needed["pytest-asyncio"] = f"pytest-asyncio=={version('pytest-asyncio')}"
     assert {*copy["project"]["dependencies"]} == {*needed.values(), "numpy>=2"}
-    for key in ("name", "version", "requires-python", "scripts", "entry-points"):
+    assert copy["project"]["version"] == version("pytest-agentlab")
+    for key in ("name", "requires-python", "scripts", "entry-points"):
         assert copy["project"][key] == ours["project"][key]
     assert copy["project"]["optional-dependencies"]["notebook"]
     write(checkout, {"requirements.txt": "-r more.txt\n"})

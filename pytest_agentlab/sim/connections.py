@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, nullcontext, suppress
 from typing import Any
 
-from pytest_agentlab.sim.scheduler import active, holds, real_monotonic, running, to_ticks
+from pytest_agentlab.sim.clock.scheduler import active, holds, real_monotonic, running, to_ticks
 
 _POLL = 0.002
 _listeners: dict[tuple[str, int], "Listener"] = {}

@@ -106,6 +106,20 @@ def test_datetimes_are_ordinary_ones(clock):
     assert datetime.fromisoformat("2026-01-15T12:00") == datetime.utcnow() == now
 
 
+def test_the_datetime_classes_are_never_replaced():
+    """C extensions that are imported under the clock, such as pandas, build on them."""
+    before = (dt.datetime, dt.date, vars(dt.datetime)["now"], vars(dt.date)["today"])
+
+    class Stamp(dt.datetime):
+        pass
+
+    with Clock():
+        assert (dt.datetime, dt.date) == before[:2] and type(dt.datetime) is type
+        assert (type(Stamp.now()), Stamp.now(tz=UTC), Stamp.today().hour) == (Stamp, START, 12)
+    assert (vars(dt.datetime)["now"], vars(dt.date)["today"]) == before[2:]
+    assert Stamp.now().timestamp() == pytest.approx(time.time(), abs=60)
+
+
 def test_a_pydantic_model_defined_under_the_clock_takes_datetimes(clock):
     import pydantic
 
@@ -170,8 +184,10 @@ def test_an_inner_clock_has_its_own_time_and_the_outer_one_goes_on_afterwards(cl
 
 
 def test_freeze_time_works_inside_and_around_a_clock():
-    with Clock(), freeze_time("2001-02-03"):
-        assert datetime.now().year == 2001
+    with Clock():
+        with freeze_time("2001-02-03"):
+            assert datetime.now().year == dt.date.today().year == time.gmtime().tm_year == 2001
+        assert time.time() == START.timestamp()
     with freeze_time("2001-02-03"):
         with Clock():
             asyncio.run(asyncio.sleep(3600))

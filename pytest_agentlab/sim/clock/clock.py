@@ -1,4 +1,4 @@
-"""The virtual clock: unmodified code waits for hours in no time, and every wait is recorded."""
+"""The `Clock` that users see: starting and stopping it, reading it, and its time zone."""
 
 import os
 import time
@@ -7,30 +7,24 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from typing import Self
 
-from pytest_agentlab.sim.scheduler import MICRO, Scheduler, running, to_ticks
+from pytest_agentlab.sim.clock import freezer, patches
+from pytest_agentlab.sim.clock.scheduler import MICRO, Ledger, Scheduler, running, to_ticks
 from pytest_agentlab.sim.timeline import Timeline
 
 START = datetime(2026, 1, 15, 12, tzinfo=UTC)
 
+_started: list["Clock"] = []
 
-class Clock:
+
+class Clock(Ledger):
     """One time for `time`, `datetime` and asyncio, which jumps ahead whenever the code waits.
 
     A clock started inside another has its own time and records; the outer one stands still.
     Time-outs of `subprocess`, `threading`, `queue` and sockets stay real.
     """
 
-    max_elapsed: float
-    """Seconds of virtual time after which the code is stopped."""
-    max_sleeps: int
-    """Sleeps after which the code is stopped."""
-    max_spins: int
-    """Turns of the event loop, or calls of `sleep(0)`, in a row with no time passing."""
-    io_grace: float
-    """Real seconds that an event loop waits for its open sockets before time jumps."""
-
     def __init__(self) -> None:
-        self.sleeps: list[float] = []
+        self.sleeps = []
         self.timeline = Timeline(now=lambda: self.elapsed)
         self.scheduler = Scheduler(self)
         self._utc_offset = timedelta()
@@ -39,42 +33,38 @@ class Clock:
 
     @staticmethod
     def current() -> "Clock | None":
-        return running[-1].clock if running else None
+        return _started[-1] if _started else None
 
     @staticmethod
     def warm_up() -> None:
         """Do the slow part of `start` now. Call it last before forking."""
-        from pytest_agentlab.sim import patches
-
         patches.prepare()
 
     def start(self) -> Self:
-        from pytest_agentlab.sim import faketime, patches
-
-        if self.scheduler in running:
+        if self in _started:
             raise RuntimeError("This clock is already running.")
         if running:
             running[-1].release_loops()
         else:
             patches.apply()
         self.scheduler.take_over()
-        faketime.freeze(lambda: self.now.replace(tzinfo=None))
+        freezer.calendars.append(lambda: self.now.replace(tzinfo=None))
         running.append(self.scheduler)
+        _started.append(self)
         self._outer_zone = os.environ.get("TZ")
         self.utc_offset = self._utc_offset
         return self
 
     def stop(self) -> None:
         """Stop this clock, and any that was started inside it and left running."""
-        from pytest_agentlab.sim import faketime, patches
-
-        if self.scheduler not in running:
+        if self not in _started:
             return
-        while running[-1] is not self.scheduler:
-            running[-1].clock.stop()
+        while _started[-1] is not self:
+            _started[-1].stop()
         self.scheduler.release_loops()
         running.pop()
-        faketime.thaw()
+        _started.pop()
+        freezer.calendars.pop()
         _set_zone(self._outer_zone)
         if not running:
             patches.undo()
@@ -126,7 +116,7 @@ class Clock:
             raise ValueError(f"A UTC offset is under 24 hours, not {offset}.")
         self._utc_offset = offset
         if self is Clock.current():
-            # POSIX counts westwards.
+            # In a POSIX zone name, a minus sign means ahead of UTC.
             sign = "-" if offset > timedelta() else "+"
             _set_zone(f"LOC{sign}{abs(offset)}" if offset else "UTC0")
 
@@ -142,7 +132,7 @@ class Clock:
 
 
 def _set_zone(zone: str | None) -> None:
-    """Through the C library, so that `mktime` and `astimezone` agree. Windows has no way to."""
+    """Set the C library's zone, so that `mktime` and `astimezone` agree. Windows cannot."""
     if not hasattr(time, "tzset"):
         return
     if zone is None:

@@ -1,50 +1,43 @@
 """Decides when virtual time moves.
 
-Time jumps to the earliest deadline once the main thread (the one that started the clock) and
-the threads it has started are all waiting. Any other thread is a stray, and lives in real time.
+The main thread is the one that started the clock. It and the threads that it starts are the
+clock's members, and time jumps to the earliest deadline once all members are waiting. Any other
+thread is an outsider, and lives in real time. A tick is one microsecond of virtual time.
 """
 
 import math
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
-from time import monotonic
 from time import sleep as real_sleep
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from pytest_agentlab.sim.clock.freezer import unfrozen
 from pytest_agentlab.sim.stop import EndlessWaiting
-from pytest_agentlab.sim.timeline import Event, format_seconds
-
-if TYPE_CHECKING:
-    from concurrent.futures import Future
-
-    from pytest_agentlab.sim.clock import Clock
+from pytest_agentlab.sim.timeline import Event, Timeline, format_seconds
 
 __tracebackhide__ = True
 
-# Out of reach of a `freeze_time` around the clock, which replaces the bare function everywhere.
-real_monotonic: Callable[[], float] = partial(
-    getattr(sys.modules.get("freezegun.api"), "real_monotonic", monotonic)
-)
+# `freeze_time` replaces the bare function in every module, but does not look inside a partial.
+real_monotonic: Callable[[], float] = partial(unfrozen("monotonic"))
 
 MICRO = 1_000_000
 MONOTONIC_START = 1000
-# Real seconds. A thread that is blocked where we cannot see it (on a lock, on a socket) looks
-# like one that runs, so a running thread holds time still only for so long.
+# A thread that is blocked where we cannot see it (on a lock, on a socket) looks like one that
+# runs. So a running thread holds time still only for this many real seconds: the first figure
+# if the main thread is waiting for threads, and the second if it is not.
 _GRACE_AWAITED, _GRACE_BACKGROUND = 0.5, 0.02
-# Real seconds. A wait that time never reaches still ends after its own length, or this if longer.
-PATIENCE = 1.0
-# A thread that wakes this often while nobody waits for it becomes a stray.
-_BACKGROUND_WAKES = 100
-# Real seconds between a sleeping thread's looks at whether time can move.
-_FIRST_LOOK, _LAST_LOOK, _IDLE_LOOK = 0.0002, 0.05, 5.0
-
-# After this many looks at a clock that stands still, each further one takes this many ticks.
-_MOST_READINGS, _CREEP = 200_000, 10_000
+# If time cannot jump, a wait ends after its real length, but not before this many real seconds.
+SHORTEST_REAL_WAIT = 1.0
+# A thread that wakes this often while nobody waits for it becomes an outsider.
+_MAX_BACKGROUND_WAKES = 100
+# Real seconds between a sleeping thread's checks of whether time can move.
+_FIRST_PAUSE, _LONGEST_PAUSE, _IDLE_PAUSE = 0.0002, 0.05, 5.0
+# After this many readings of a clock that stands still, each further one takes this many ticks.
+_MAX_READINGS, _TICKS_PER_READING = 200_000, 10_000
 
 running: list["Scheduler"] = []
 """One per started clock. The last is in charge."""
@@ -56,7 +49,7 @@ holds: list[Callable[[], bool]] = []
 def active() -> "Scheduler | None":
     """The scheduler whose time the calling thread sees, or None if it sees real time."""
     for scheduler in running[-1:]:
-        if not scheduler.real and threading.get_ident() in scheduler.members:
+        if not scheduler._real_blocks and threading.get_ident() in scheduler.members:
             return scheduler
     return None
 
@@ -64,6 +57,21 @@ def active() -> "Scheduler | None":
 def to_ticks(seconds: float) -> int:
     """Whole microseconds, rounded up, so that no wait is short; float noise is not rounded up."""
     return math.ceil(min(seconds, 1e18) * MICRO - 1e-4)
+
+
+class Ledger:
+    """The part of a clock that its scheduler needs: the records and the limits."""
+
+    sleeps: list[float]
+    timeline: Timeline
+    max_elapsed: float
+    """Seconds of virtual time after which the code is stopped."""
+    max_sleeps: int
+    """Sleeps after which the code is stopped."""
+    max_spins: int
+    """Turns of the event loop, or calls of `sleep(0)`, in a row with no time passing."""
+    io_grace: float
+    """Real seconds that an event loop waits for its open sockets before time jumps."""
 
 
 @dataclass(eq=False)
@@ -74,6 +82,7 @@ class Wait:
     wake: Callable[[], object] = lambda: None
     is_over: Callable[[], bool] = lambda: False
     on_threads: bool = False
+    """Whether another thread is expected to end this wait."""
     horizon: float = math.inf
     """A wait with a real time-out lets virtual time go no further than that time-out."""
     condition: object = None
@@ -97,12 +106,13 @@ class Member:
 
 
 class Scheduler:
-    def __init__(self, clock: "Clock") -> None:
-        self.clock = clock
+    def __init__(self, ledger: Ledger) -> None:
+        self.ledger = ledger
         self.lock = threading.RLock()
         """Taken inside `Condition.wait`, so its holder must not wait for a condition."""
-        self.real = 0
+        self._real_blocks = 0
         self.members: dict[int, Member] = {}
+        """By thread id. A member whose thread has not started yet has a negative key."""
         self.loops: dict[Any, Any] = {}
         self.reset()
 
@@ -112,12 +122,12 @@ class Scheduler:
         self.now = self.spins = self.readings = 0
 
     def take_over(self) -> None:
-        """Make the calling thread the main one, and every other a stray."""
+        """Make the calling thread the main one, and every other an outsider."""
         with self.lock:
             self.main = Member(threading.current_thread())
             self.members = {threading.get_ident(): self.main}
-            self.queued: dict[Future[Any], Any] = {}
-            """Executors' jobs that no thread has taken yet, with their pools."""
+            self.queued: dict[object, tuple[object, int]] = {}
+            """For each job that no thread has taken yet: its pool, and the size of the pool."""
 
     def release_loops(self) -> None:
         """Put every event loop back on real time. Each is adopted again when it next runs."""
@@ -127,11 +137,11 @@ class Scheduler:
     @contextmanager
     def aside(self) -> Iterator[None]:
         """Code in this block sees real time, but the loops' timers stay on virtual time."""
-        self.real += 1
+        self._real_blocks += 1
         try:
             yield
         finally:
-            self.real -= 1
+            self._real_blocks -= 1
 
     def monotonic(self) -> float:
         return MONOTONIC_START + self.now / MICRO
@@ -157,35 +167,36 @@ class Scheduler:
             raise EndlessWaiting(reason)
 
     def _record(self, wait: Event) -> str:
-        clock = self.clock
-        if len(clock.sleeps) >= clock.max_sleeps:
-            return f"The code slept {clock.max_sleeps:,} times and still had not finished."
-        clock.sleeps.append(wait.value)  # type: ignore[arg-type]
-        clock.timeline.events.append(wait)
+        ledger = self.ledger
+        if len(ledger.sleeps) >= ledger.max_sleeps:
+            return f"The code slept {ledger.max_sleeps:,} times and still had not finished."
+        ledger.sleeps.append(wait.value)  # type: ignore[arg-type]
+        ledger.timeline.events.append(wait)
         return ""
 
     def too_late(self, deadline: int) -> str:
-        limit = self.clock.max_elapsed
+        """The reason to stop if the deadline is past the limit, or else an empty string."""
+        limit = self.ledger.max_elapsed
         if deadline <= limit * MICRO:
             return ""
         span = f"{limit / 86400:g} days" if limit >= 2 * 86400 else f"{limit:g} seconds"
         return f"The code would still be waiting after {span}."
 
     def note_reading(self) -> None:
-        """Code that only watches the clock would wait for ever, so time begins to creep."""
+        """Code that only watches the clock would wait for ever, so readings begin to take time."""
         self.readings += 1
-        if self.readings > _MOST_READINGS:
-            self.move_to(self.now + _CREEP)
-            self.readings = _MOST_READINGS
+        if self.readings > _MAX_READINGS:
+            self.move_to(self.now + _TICKS_PER_READING)
+            self.readings = _MAX_READINGS
 
-    def spin(self) -> bool:
+    def count_spin(self) -> bool:
         """Count a turn that took no time. True once there have been too many in a row."""
         self.spins += 1
-        return self.spins > self.clock.max_spins
+        return self.spins > self.ledger.max_spins
 
-    def spun_out(self) -> EndlessWaiting:
+    def too_many_spins(self) -> EndlessWaiting:
         return EndlessWaiting(
-            f"The code went round {self.clock.max_spins:,} times without finishing or letting"
+            f"The code went round {self.ledger.max_spins:,} times without finishing or letting"
             " any time pass. Is it a loop on sleep(0)?"
         )
 
@@ -194,8 +205,8 @@ class Scheduler:
         if seconds == 0:
             if member is not self.main or self.is_busy(_GRACE_AWAITED):
                 real_sleep(0.001)
-            if (member is self.main or self._main_waits_on_threads()) and self.spin():
-                raise self.spun_out()
+            if (member is self.main or self._main_waits_on_threads()) and self.count_spin():
+                raise self.too_many_spins()
             return
         self.note_sleep(seconds)
         deadline = self.now + max(1, to_ticks(seconds))
@@ -208,20 +219,20 @@ class Scheduler:
         if member is self.main and self.is_alone():
             self.move_to(deadline)
             return
-        bell = threading.Lock()
-        bell.acquire()
-        give_up = real_monotonic() + max((deadline - self.now) / MICRO, PATIENCE)
-        wait = member.wait = Wait(deadline, bell.release)
-        pause = _FIRST_LOOK
+        wake_up = threading.Lock()
+        wake_up.acquire()
+        give_up = real_monotonic() + max((deadline - self.now) / MICRO, SHORTEST_REAL_WAIT)
+        wait = member.wait = Wait(deadline, wake_up.release)
+        pause = _FIRST_PAUSE
         try:
             while member.wait is wait and (left := give_up - real_monotonic()) > 0:
                 if self.step():
-                    pause = _FIRST_LOOK
+                    pause = _FIRST_PAUSE
                     continue
-                # A few sleepers keep looking, for the changes that no thread announces.
-                looks = member is self.main or member in self._lookouts()
-                bell.acquire(timeout=min(left, pause if looks else _IDLE_LOOK))
-                pause = min(pause * 2, _LAST_LOOK)
+                # Some changes wake nobody, so a few of the sleepers keep checking for them.
+                checks = member is self.main or member in self._first_sleepers()
+                wake_up.acquire(timeout=min(left, pause if checks else _IDLE_PAUSE))
+                pause = min(pause * 2, _LONGEST_PAUSE)
         finally:
             member.resume()
             member.unrecorded.clear()
@@ -229,7 +240,7 @@ class Scheduler:
             self.move_to(deadline)
         self.raise_failure(member)
 
-    def _lookouts(self) -> list[Member]:
+    def _first_sleepers(self) -> list[Member]:
         with self.lock:
             sleepers = (
                 m for m in self.members.values() if (w := m.wait) and w.deadline is not None
@@ -238,7 +249,7 @@ class Scheduler:
 
     @contextmanager
     def alarm(self, deadline: int, ring: Callable[[], object]) -> Iterator[None]:
-        """Give a stray thread a deadline that time can jump to."""
+        """Give an outsider a deadline that time can jump to."""
         member = Member(threading.current_thread(), wait=Wait(deadline, ring))
         with self.lock:
             self.members[-id(member)] = member
@@ -270,8 +281,8 @@ class Scheduler:
         """Whether a thread other than the main one has something to do at this instant."""
         with self.lock:
             others = [member for member in self.members.values() if member is not self.main]
-            for pool in set(self.queued.copy().values()):
-                if sum(member.pool is pool for member in others) < pool._max_workers:
+            for pool, size in set(self.queued.copy().values()):
+                if sum(member.pool is pool for member in others) < size:
                     return True
             now = real_monotonic()
             for member in others:
@@ -284,7 +295,7 @@ class Scheduler:
         """Jump to the earliest deadline if every thread is waiting. True if one was woken."""
         with self.lock:
             main = self.main.wait
-            if main is None or self.real or self not in running[-1:]:
+            if main is None or self._real_blocks or self not in running[-1:]:
                 return False
             due = [
                 (wait.deadline, member)
@@ -295,9 +306,11 @@ class Scheduler:
                 return False
             deadline, first = min(due, key=lambda pair: pair[0])
             grace = _GRACE_AWAITED if main.on_threads else _GRACE_BACKGROUND
-            # A running job may be stuck behind a sleeping thread, but not behind the main one.
+            # A job that seems to run may be blocked on a lock that a sleeping thread holds, so
+            # that thread must wake in the end. The main thread's timers wait for the job.
             job_grace = math.inf if first is self.main else _GRACE_AWAITED
-            # In this order: a thread that has just finished has already ended the main wait.
+            # The other threads are checked first. One that finishes in between has ended the
+            # main thread's wait by then, and the second check sees that.
             if deadline > main.horizon or self.is_busy(grace, job_grace):
                 return False
             if any(hold() for hold in holds) or main.is_over() or self.main.wait is not main:
@@ -307,7 +320,7 @@ class Scheduler:
                 reason = self._record_threads() or reason
             elif first is not self.main:
                 first.background_wakes += 1
-                if first.background_wakes > _BACKGROUND_WAKES:
+                if first.background_wakes > _MAX_BACKGROUND_WAKES:
                     self.members = {k: m for k, m in self.members.items() if m is not first}
             if reason and (wait := first.wait):
                 first.failure = reason

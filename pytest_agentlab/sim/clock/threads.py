@@ -1,4 +1,7 @@
-"""Tells the scheduler when threads start, block and finish. Their own time-outs stay real."""
+"""Tells the scheduler when threads start, block and finish. Their own time-outs stay real.
+
+Every private name of `concurrent.futures` that we use is in this file.
+"""
 
 import math
 import threading
@@ -8,7 +11,7 @@ from concurrent.futures.thread import _WorkItem
 from contextlib import contextmanager
 from typing import Any
 
-from pytest_agentlab.sim.scheduler import Member, Scheduler, Wait, active, running, to_ticks
+from pytest_agentlab.sim.clock.scheduler import Member, Scheduler, Wait, active, running, to_ticks
 
 _real_start = threading.Thread.start
 _real_join = threading.Thread.join
@@ -16,14 +19,14 @@ _real_wait = threading.Condition.wait
 _real_notify = threading.Condition.notify
 _real_submit = ThreadPoolExecutor.submit
 _real_work = _WorkItem.run
-# Threads started beyond this many at once are strays, so that a leak of threads stays cheap.
+# Threads started beyond this many at once are outsiders, so that a leak of threads stays cheap.
 _MAX_MEMBERS = 256
 _starting = threading.local()
 
 
 @contextmanager
 def _starting_threads() -> Iterator[None]:
-    """The wait for a new thread to come up is no wait for its work."""
+    """`Thread.start` waits for the thread to come up. Time must not jump during that wait."""
     outer, _starting.now = _is_starting(), True
     try:
         yield
@@ -36,8 +39,8 @@ def _is_starting() -> bool:
 
 
 @contextmanager
-def _enlisted(scheduler: Scheduler, key: int, member: Member) -> Iterator[None]:
-    """Move a member that was entered under `key` to the calling thread, for a while."""
+def _as_member(scheduler: Scheduler, key: int, member: Member) -> Iterator[None]:
+    """Inside this block, the calling thread is the member that was registered under `key`."""
     ident = threading.get_ident()
     with scheduler.lock:
         if scheduler.members.pop(key, None) is member:
@@ -61,7 +64,7 @@ def _start(thread: threading.Thread) -> None:
 
     def run_as_member() -> None:
         vars(thread).pop("run", None)
-        with _enlisted(scheduler, -id(thread), member):
+        with _as_member(scheduler, -id(thread), member):
             run()
 
     with scheduler.lock:
@@ -76,10 +79,10 @@ def _submit(pool: ThreadPoolExecutor, /, *args: Any, **kwargs: Any) -> Future[An
     scheduler = active()
     if scheduler is None:
         return _real_submit(pool, *args, **kwargs)
-    # Under the lock, so that the job cannot start before it is known.
+    # The lock keeps the job from starting before the scheduler knows of it.
     with _starting_threads(), scheduler.lock:
         future = _real_submit(pool, *args, **kwargs)
-        scheduler.queued[future] = pool
+        scheduler.queued[future] = (pool, pool._max_workers)
         future.add_done_callback(lambda cancelled: scheduler.queued.pop(cancelled, None))
     return future
 
@@ -88,11 +91,11 @@ def _work(job: Any, *args: Any) -> None:
     """Wraps the whole job, because it is not over until its future has told its waiters."""
     for scheduler in running[-1:]:
         with scheduler.lock:
-            pool = scheduler.queued.pop(job.future, None)
-            if pool is None:
+            if job.future not in scheduler.queued:
                 break
+            pool, _ = scheduler.queued.pop(job.future)
             member = scheduler.members[-id(job)] = Member(threading.current_thread(), pool)
-        with _enlisted(scheduler, -id(job), member):
+        with _as_member(scheduler, -id(job), member):
             return _real_work(job, *args)
     return _real_work(job, *args)
 

@@ -1,15 +1,28 @@
 """Puts the stand-ins in place, also where a module has imported the real thing by name."""
 
+import ctypes
+import gc
 import sys
 from types import FunctionType, ModuleType
 from typing import Any
 
-from pytest_agentlab.sim import faketime, loops, threads
+from pytest_agentlab.sim.clock import faketime, loops, threads
 
 _Place = tuple[Any, str]
 _LEFT_ALONE = (faketime.TOOLS | sys.stdlib_module_names | {"pytest_agentlab"}) - {"sched"}
 
+# Tells the interpreter to forget what it has cached about a class.
+_type_modified = ctypes.pythonapi.PyType_Modified
+_type_modified.argtypes, _type_modified.restype = [ctypes.py_object], None
+
+# `setattr` refuses a built-in class, so its methods are replaced in the dict behind `vars(cls)`.
+_METHODS = [
+    (cls, gc.get_referents(vars(cls))[0], name, vars(cls)[name], fake)
+    for cls, name, fake in faketime.METHODS
+]
+
 _searched: dict[str, tuple[tuple[int, int], list[_Place]]] = {}
+"""For each module: its id and size when it was last searched, and what was found in it."""
 _prepared: tuple[tuple[int, str], list[_Place]] | None = None
 _undo: list[tuple[Any, str, Any, Any]] = []
 
@@ -29,12 +42,18 @@ def apply() -> None:
         real = getattr(owner, name, None)
         if (fake := _swapped(real, name)) is not None:
             _replace(owner, name, fake)
+    for cls, methods, name, _, fake in _METHODS:
+        methods[name] = fake
+        _type_modified(cls)
 
 
 def undo() -> None:
+    for cls, methods, name, real, _ in _METHODS:
+        methods[name] = real
+        _type_modified(cls)
     while _undo:
         owner, name, real, fake = _undo.pop()
-        # A test's own patch may have been undone, or made, since.
+        # If the test has put something else there in the meantime, that stays.
         if getattr(owner, name, None) is fake:
             setattr(owner, name, real)
 
@@ -45,6 +64,7 @@ def _replace(owner: Any, name: str, fake: Any) -> None:
 
 
 def _imports() -> tuple[int, str]:
+    """A value that changes whenever a module is imported."""
     return len(sys.modules), next(reversed(sys.modules))
 
 
@@ -53,7 +73,7 @@ def _search_modules() -> list[_Place]:
     for name, module in list(sys.modules.items()):
         if name.partition(".")[0] in _LEFT_ALONE or not issubclass(type(module), ModuleType):
             continue
-        # Not vars(), which would make a lazy module load itself.
+        # `vars(module)` would make a lazy module load itself.
         names = object.__getattribute__(module, "__dict__")
         version = (id(module), len(names))
         if name not in _searched or _searched[name][0] != version or name == "__main__":
@@ -68,7 +88,7 @@ def _search(module: ModuleType, names: dict[str, Any]) -> list[_Place]:
     ]
     if "site-packages" in str(names.get("__file__")):
         return found
-    # In the user's own code, also defaults such as `def retry(call, sleep=time.sleep)`.
+    # The user's own code is also searched for defaults, as in `def retry(sleep=time.sleep)`.
     values = list(names.values())
     for value in list(values):
         if issubclass(type(value), type) and vars(value).get("__module__") == names.get("__name__"):

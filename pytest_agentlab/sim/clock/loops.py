@@ -1,6 +1,7 @@
 """Runs asyncio's event loops in virtual time. Every private asyncio name we use is in this file."""
 
 import asyncio
+import ctypes
 import heapq
 import math
 import threading
@@ -11,10 +12,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pytest_agentlab.sim.scheduler import (
+from pytest_agentlab.sim.clock.scheduler import (
     MICRO,
     MONOTONIC_START,
-    PATIENCE,
+    SHORTEST_REAL_WAIT,
     Scheduler,
     Wait,
     active,
@@ -36,9 +37,9 @@ _real_run_in_executor = _Loop.run_in_executor
 _real_start_child = BaseSubprocessTransport.__init__
 _END_OF_SLEEP = asyncio.futures._set_result_unless_cancelled  # type: ignore[attr-defined]
 
-# Real seconds that a stray thread gets to wake a loop, before that loop is called deadlocked.
-_STRAY_GRACE = 0.5
-# How often a loop that never rests has its next timer brought forward, before it is stopped.
+# Real seconds that an outsider thread gets to wake a loop, before that loop is called deadlocked.
+_OUTSIDER_GRACE = 0.5
+# If a loop is never idle, time jumps to its next timer this many times. Then it is stopped.
 _FORCED_JUMPS = 2
 _DEADLOCK = "Deadlock: every task is waiting, and nothing is left that could wake one."
 
@@ -51,8 +52,9 @@ class _State:
     """For each piece of work in another process, whether it is still going."""
     stops: list[tuple[Stop, Any]] = field(default_factory=list)
     """Each Stop raised on this loop, with its task."""
-    escaped: Stop | None = None
-    slept_out: bool = False
+    pending_stop: Stop | None = None
+    """A Stop to raise from the loop itself after this turn, where no task can catch it."""
+    slept_too_often: bool = False
     forced_jumps: int = 0
     real_wait: tuple[int | None, float] = (None, 0.0)
     """A deadline, and the real time at which the loop began to wait for it."""
@@ -93,15 +95,15 @@ def _call_later(loop: Any, delay: float, callback: Any, *args: Any, **kwargs: An
         try:
             scheduler.note_sleep(delay)
         except EndlessWaiting as stop:
-            if not state.slept_out:
-                state.slept_out = True
+            if not state.slept_too_often:
+                state.slept_too_often = True
                 raise
             # The task swallowed the first one, so this one comes out of the loop instead.
-            state.escaped = stop
+            state.pending_stop = stop
     return _real_call_later(loop, delay, callback, *args, **kwargs)
 
 
-def _watch(stop: Stop) -> None:
+def _remember_task(stop: Stop) -> None:
     loop, scheduler = asyncio._get_running_loop(), active()
     if scheduler and isinstance(loop, _Loop) and (task := asyncio.current_task()):
         _adopt(scheduler, loop).stops.append((stop, task))
@@ -110,18 +112,18 @@ def _watch(stop: Stop) -> None:
 def _handle_exception(loop: Any, context: dict[str, Any]) -> None:
     error, scheduler = context.get("exception"), active()
     if isinstance(error, Stop) and scheduler and loop.is_running() and "handle" in context:
-        _adopt(scheduler, loop).escaped = error
+        _adopt(scheduler, loop).pending_stop = error
     else:
         _real_handle_exception(loop, context)
 
 
-def _raise_lost_stop(state: _State) -> None:
+def _raise_unawaited_stop(state: _State) -> None:
     """Raise a Stop that ended a task which nobody awaits."""
     stops, state.stops = state.stops, []
     for stop, task in stops:
         if not task.done():
             state.stops.append((stop, task))
-        elif task._log_traceback and task._exception is stop:
+        elif task._log_traceback and task._exception is stop:  # Nobody has seen its result.
             raise task.exception()
 
 
@@ -129,7 +131,7 @@ def _run_once(loop: Any) -> None:
     scheduler = active()
     if scheduler is None:
         for scheduler in running[-1:]:
-            if adopted := scheduler.loops.pop(loop, None):  # Its thread has become a stray.
+            if adopted := scheduler.loops.pop(loop, None):  # Its thread has become an outsider.
                 adopted.release()
         return _real_run_once(loop)  # type: ignore[no-any-return]
     try:
@@ -142,9 +144,11 @@ def _run_once(loop: Any) -> None:
 
 
 def _never_collect(task: object) -> None:
-    """A task that swallows a cancel would swallow its own finalising too, and spin there."""
-    import ctypes
+    """Keep a task alive until the process ends.
 
+    Freeing a task throws GeneratorExit into it. One that has swallowed a cancel would swallow
+    that too, and loop for ever inside the garbage collector.
+    """
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(task))
 
 
@@ -152,38 +156,38 @@ def _turn(scheduler: Scheduler, loop: Any, state: _State) -> None:
     if loop._ready or loop._stopping:
         _count_turn(scheduler, loop, state)
     else:
-        _raise_lost_stop(state)
-        _rest(scheduler, loop, state)
+        _raise_unawaited_stop(state)
+        _idle(scheduler, loop, state)
         loop.call_soon(int)  # With something ready, the loop itself never blocks.
     _real_run_once(loop)
-    escaped, state.escaped = state.escaped, None
-    if escaped:
-        raise escaped
+    stop, state.pending_stop = state.pending_stop, None
+    if stop:
+        raise stop
     if loop._stopping:
         scheduler.spins = 0
-        _raise_lost_stop(state)
+        _raise_unawaited_stop(state)
 
 
 def _count_turn(scheduler: Scheduler, loop: Any, state: _State) -> None:
-    if scheduler.me() is not scheduler.main or not scheduler.spin():
+    if scheduler.me() is not scheduler.main or not scheduler.count_spin():
         return
     scheduler.spins = 0
-    _raise_lost_stop(state)
-    if _has_children(state) or scheduler.is_busy(PATIENCE):
+    _raise_unawaited_stop(state)
+    if _has_children(state) or scheduler.is_busy(SHORTEST_REAL_WAIT):
         return
     deadline = _next_deadline(scheduler, loop)
     state.forced_jumps += 1
     if deadline is None or state.forced_jumps > _FORCED_JUMPS or scheduler.too_late(deadline):
-        raise scheduler.spun_out()
+        raise scheduler.too_many_spins()
     scheduler.move_to(deadline)
 
 
 def _next_deadline(scheduler: Scheduler, loop: Any) -> int | None:
     timers = loop._scheduled
-    while timers and timers[0]._cancelled:
+    while timers and timers[0].cancelled():
         loop._timer_cancelled_count -= 1
         heapq.heappop(timers)._scheduled = False
-    if not timers or not math.isfinite(when := timers[0]._when):
+    if not timers or not math.isfinite(when := timers[0].when()):
         return None
     if when < scheduler.monotonic() + loop._clock_resolution:
         return scheduler.now
@@ -207,7 +211,7 @@ def _has_children(state: _State) -> bool:
     return bool(state.children)
 
 
-def _rest(scheduler: Scheduler, loop: Any, state: _State) -> None:
+def _idle(scheduler: Scheduler, loop: Any, state: _State) -> None:
     """Return once the idle loop has something to do, moving time on if that is what it takes."""
     deadline = _next_deadline(scheduler, loop)
     if deadline == scheduler.now:
@@ -217,8 +221,12 @@ def _rest(scheduler: Scheduler, loop: Any, state: _State) -> None:
     is_main = member is scheduler.main
     if state.real_wait[0] != deadline:
         state.real_wait = (deadline, began)
-    length = math.inf if deadline is None else max((deadline - scheduler.now) / MICRO, PATIENCE)
-    quiet_from = began + (scheduler.clock.io_grace if _has_sockets(loop) else 0)
+    length = (
+        math.inf
+        if deadline is None
+        else max((deadline - scheduler.now) / MICRO, SHORTEST_REAL_WAIT)
+    )
+    quiet_from = began + (scheduler.ledger.io_grace if _has_sockets(loop) else 0)
     wait = Wait(
         deadline,
         wake=loop._write_to_self,
@@ -232,7 +240,7 @@ def _rest(scheduler: Scheduler, loop: Any, state: _State) -> None:
     try:
         while member.wait is wait and active() is scheduler:
             if any(hold() for hold in list(holds)):
-                quiet_from = real_monotonic() + scheduler.clock.io_grace
+                quiet_from = real_monotonic() + scheduler.ledger.io_grace
             if scheduler.step():
                 pause = 0.0
                 continue
@@ -253,7 +261,7 @@ def _rest(scheduler: Scheduler, loop: Any, state: _State) -> None:
 def _is_deadlocked(scheduler: Scheduler, loop: Any, began: float) -> bool:
     with scheduler.lock:
         waits = [member.wait for member in scheduler.members.values()]
-        if threading.active_count() > len(waits) and real_monotonic() - began < _STRAY_GRACE:
+        if threading.active_count() > len(waits) and real_monotonic() - began < _OUTSIDER_GRACE:
             return False
         if any(not wait or wait.deadline is not None or wait.horizon < math.inf for wait in waits):
             return False
@@ -301,5 +309,5 @@ PATCHES: list[tuple[object, str, object]] = [
     (_Loop, "shutdown_default_executor", _shutdown_executor),
     (_Loop, "run_in_executor", _run_in_executor),
     (BaseSubprocessTransport, "__init__", _start_child),
-    (Stop, "watcher", _watch),
+    (Stop, "watcher", _remember_task),
 ]

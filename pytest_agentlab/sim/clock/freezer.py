@@ -1,0 +1,23 @@
+"""Shares the date with freezegun. Every private freezegun name that we use is in this file.
+
+The public `freeze_time` cannot start a clock. It searches every loaded module each time, which
+costs more than grading a small lab, and it replaces the datetime class, which breaks pandas.
+"""
+
+import time
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from freezegun import api
+
+calendars: list[Callable[[], datetime]] = api.freeze_factories  # type: ignore[assignment]
+"""Each running clock or `freeze_time` has a function here that gives the date, in naive UTC.
+
+The last one counts. So a `freeze_time` works both inside a clock and around it.
+"""
+
+
+def unfrozen(name: str, module: object = time) -> Any:
+    """The real `module.name`, even if a `freeze_time` has replaced it."""
+    return getattr(api, f"real_{name}", getattr(module, name))

@@ -4,6 +4,7 @@ import ast
 import inspect
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -19,7 +20,7 @@ class Part:
     def name(self) -> str:
         return ".".join(self.path)
 
-    @property
+    @cached_property
     def todo(self) -> bool:
         return any(map(_raises_todo, ast.walk(self.node)))
 

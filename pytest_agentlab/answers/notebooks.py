@@ -60,11 +60,24 @@ def _given(stub: str) -> list[Statement]:
     return split(stub, GIVEN)
 
 
+@lru_cache(maxsize=16)
+def _given_parts(stub: str) -> list[Part]:
+    return list(functions([each.node for each in _given(stub)]))
+
+
+@lru_cache(maxsize=64)
+def _statements_in(code: str, label: str) -> list[Statement]:
+    """Remembered, since a class's notebooks share most of their cells."""
+    with warnings.catch_warnings(action="ignore"):
+        compile(code, "<cell>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, True)
+    return split(code, label)
+
+
 class _Joiner:
     def __init__(self, answer: Answer, stub: str, saved: bool) -> None:
         self._notes, self._review, self._saved = answer.notes, answer.review, saved
         self._file, self._stub, self._given = answer.name, stub, _given(stub)
-        self._parts = list(functions([each.node for each in self._given]))
+        self._parts = _given_parts(stub)
         self._todo = [part for part in self._parts if part.todo]
         self._names = {each.name for each in self._given if each.name}
         self._statements: list[Statement] = []
@@ -106,9 +119,7 @@ class _Joiner:
             cell = Cell(cell.label, _FENCED.sub("", cell.source), kind)
         else:
             try:
-                with warnings.catch_warnings(action="ignore"):
-                    compile(code, "<cell>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, True)
-                self._statements += split(code, cell.label)
+                self._statements += _statements_in(code, cell.label)
                 return
             except SyntaxError as error:
                 self._unreadable(cell, code, error)
@@ -271,7 +282,7 @@ class _Joiner:
 
 
 def _twice(names: list[str], first: str, last: str) -> str:
-    subject = f"{', '.join(names)} {'are' if names[1:] else 'is'}"
+    subject = f"{', '.join(names)} {'are' if len(names) > 1 else 'is'}"
     return f"{subject} defined in {first} and again in {last}; the last one counts."
 
 
@@ -290,7 +301,7 @@ def _only_for_show(statement: Statement) -> bool:
         case ast.ImportFrom(module, names):
             return all(_FOR_SHOW.match(f"{module}.{alias.name}") for alias in names)
         case node:
-            return _awaits(node)
+            return bool(re.search(r"await|async", "".join(statement.lines))) and _awaits(node)
 
 
 def _awaits(node: ast.AST) -> bool:

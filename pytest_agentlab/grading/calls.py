@@ -21,7 +21,7 @@ class Caller:
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
         self.on_shared_fixture: Callable[[], None] = lambda: None
-        """Called once a fixture that outlives its check has been set up."""
+        """Called once a fixture of the course that outlives its check has been set up."""
         self._call: Call | None = None
         self._last: pytest.Function | None = None
         config.pluginmanager.register(self)
@@ -77,7 +77,8 @@ class Caller:
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[Any]) -> Generator[None, Any, Any]:
         value = yield
-        if fixturedef.scope != "function":
+        is_given = fixturedef.func.__module__.startswith(("_pytest.", "pytest_asyncio."))
+        if fixturedef.scope != "function" and not is_given:
             self.on_shared_fixture()
         return value
 

@@ -15,7 +15,7 @@ from pytest_agentlab.grading.expect import show
 from pytest_agentlab.sim.stop import Stop
 
 NAME = "__agentlab__"
-_MOST_CALLS = 20_000  # after which a deep recursion runs at its own speed
+_MOST_CALLS = 20_000  # after so many, the notes stop, so as not to slow a deep recursion
 _PLAIN = frozenset({str, int, float, bool, bytes, type(None)})
 
 
@@ -98,28 +98,32 @@ class Probe:
 
 
 def _instrument(node: Function, index: int) -> None:
+    """Add a call of `enter` to the start of the function, and of `leave` to each return."""
     for statement in _returns(node.body):
-        if statement.value is not None:
-            line = ast.Constant(statement.lineno)
-            noted = _call("leave", index, line, statement.value)
-            statement.value = _while_left(noted, statement.value, statement)
+        if (value := statement.value) is not None:
+            leave = _call("leave", index, ast.Constant(statement.lineno))
+            choice = _while_left(leave, statement)
+            leave.args.append(value)  # only now, so that it is not searched for missing locations
+            statement.value, choice.orelse = choice, value
     names = [arg.arg for arg in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)]
     values: list[ast.expr] = [ast.Name(name, ast.Load()) for name in names]
     arguments = ast.Dict([ast.Constant(name) for name in names], values)
     start = 0 if ast.get_docstring(node, clean=False) is None else 1
     beside = node.body[min(start, len(node.body) - 1)]
-    enter = ast.Expr(_while_left(_call("enter", index, arguments), ast.Constant(0), beside))
+    enter = ast.Expr(_while_left(_call("enter", index, arguments), beside))
     node.body.insert(start, ast.copy_location(enter, beside))
 
 
-def _while_left(noted: ast.expr, plain: ast.expr, beside: ast.stmt) -> ast.expr:
+def _while_left(call: ast.Call, beside: ast.stmt) -> ast.IfExp:
+    """`call if probe.left else 0`, on the line of `beside`."""
     left = ast.Attribute(ast.Name(NAME, ast.Load()), "left", ast.Load())
-    return ast.fix_missing_locations(ast.copy_location(ast.IfExp(left, noted, plain), beside))
+    choice = ast.IfExp(left, call, ast.Constant(0))
+    return ast.fix_missing_locations(ast.copy_location(choice, beside))
 
 
-def _call(method: str, index: int, *args: ast.expr) -> ast.expr:
+def _call(method: str, index: int, argument: ast.expr) -> ast.Call:
     function = ast.Attribute(ast.Name(NAME, ast.Load()), method, ast.Load())
-    return ast.Call(function, [ast.Constant(index), *args], [])
+    return ast.Call(function, [ast.Constant(index), argument], [])
 
 
 def _returns(body: list[Any]) -> Iterator[ast.Return]:

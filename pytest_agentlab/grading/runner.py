@@ -62,22 +62,25 @@ class Runner:
         probe, answer = self._loaded.probe, self._answer
         empty = []
         for part in self._suite.parts[task]:
-            expected = {"Expected": part.signature}
             try:
                 function: Any = reduce(getattr, part.path, self._loaded.module)
             except AttributeError:
                 if answer.places is not None:  # its cell was deleted, or has not been run
                     return Verdict("todo", f"No cell defines {part.name} yet.")
                 reason = f"{answer.name} does not define {part.name}. Was it renamed or deleted?"
-                return Verdict("failed", compose(reason, answer, None, expected))
+                return Verdict(
+                    "failed", compose(reason, answer, None, {"Expected": part.signature})
+                )
             code = getattr(inspect.unwrap(function), "__code__", None)
             line = code.co_firstlineno if code and code.co_filename == answer.path else None
             if not part.fits(function):
                 reason = f"The signature of {part.name} has changed, so its callers would break."
-                return Verdict("failed", compose(reason, answer, line, expected))
+                return Verdict(
+                    "failed", compose(reason, answer, line, {"Expected": part.signature})
+                )
             site = probe.site_at(line) if line else None
             empty.append(site if site and site.empty and task in site.tasks else None)
-        if not self._suite.parts[task]:  # no stub on record: go by the name alone
+        if not self._suite.parts[task]:  # the lab was never built, so there is only the name
             empty = [s if s.empty else None for s in probe.sites if s.name == task][-1:]
         return unwritten(empty[0], task, answer) if empty and all(empty) else None
 

@@ -48,6 +48,16 @@ class Channel:
             raise ValueError("not a message")
         return message
 
+    def send_descriptors(self, descriptors: list[int]) -> None:
+        assert sys.platform != "win32"
+        socket.send_fds(self.socket, [b"\n"], descriptors)
+
+    def receive_descriptors(self) -> list[int]:
+        """Empty once the other end is gone."""
+        assert sys.platform != "win32"
+        self._wait_at_most(None)
+        return socket.recv_fds(self.socket, 1, 8)[1]
+
     def sender(self, timeout: float) -> int | None:
         """On Linux, the process that sends the next message, by the id that it has for us.
 

@@ -75,6 +75,7 @@ def attach(connection: int, output: int, stack: int) -> Channel:
     for given, standard in ((output, 1), (stack, 2)):
         os.dup2(given, standard)
         os.close(given)
+    os.set_inheritable(connection, False)
     return Channel(socket.socket(fileno=connection))
 
 

@@ -1,7 +1,5 @@
 """The warm grader as its callers see it. Every front end grades through this."""
 
-import socket
-import sys
 import tempfile
 from collections.abc import Collection
 from contextlib import ExitStack, closing, suppress
@@ -123,9 +121,9 @@ class Grader:
         child, ready = self._connect()
         link = Link() if ready["forks"] else child.link
         try:
-            if sys.platform == "linux" and ready["forks"]:
+            if ready["forks"]:
                 with link.theirs:
-                    socket.send_fds(child.link.channel.socket, [b"w"], link.descriptors)
+                    child.link.channel.send_descriptors(link.descriptors)
             else:
                 link.channel.send({})
             sender = link.channel.sender(_FORK)

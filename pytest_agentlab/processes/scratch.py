@@ -12,11 +12,16 @@ from pytest_agentlab.internals.pytest_private import move_tmp_path
 _PRIVATE = re.compile(r"^(GIT|GITHUB|XDG|ACTIONS)_|KEY|TOKEN|SECRET|PASSWORD|_PROXY$", re.I)
 
 
-def enter_scratch(root: Path, patch: pytest.MonkeyPatch, config: pytest.Config) -> Path:
-    """Move this process's home and temporary files into `root`. Returns its working folder."""
-    cwd, temporary = root / "work", root / "tmp"
-    cwd.mkdir(exist_ok=True)
-    temporary.mkdir(exist_ok=True)
+def make_folders(root: Path) -> Path:
+    """Make the folders inside `root`, and return the one to work in."""
+    for name in ("work", "tmp"):
+        (root / name).mkdir(exist_ok=True)
+    return root / "work"
+
+
+def enter_scratch(root: Path, patch: pytest.MonkeyPatch, config: pytest.Config) -> None:
+    """Move this process's working folder, home and temporary files into `root`."""
+    cwd, temporary = make_folders(root), root / "tmp"
     patch.chdir(cwd)
     for name in filter(_PRIVATE.search, list(os.environ)):
         patch.delenv(name)
@@ -31,4 +36,3 @@ def enter_scratch(root: Path, patch: pytest.MonkeyPatch, config: pytest.Config) 
     patch.setenv("GIT_CEILING_DIRECTORIES", str(root))
     patch.setattr(tempfile, "tempdir", str(temporary))
     move_tmp_path(patch, config, temporary)
-    return cwd

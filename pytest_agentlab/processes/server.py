@@ -7,8 +7,8 @@ forking is not safe, it becomes the one worker itself.
 import gc
 import os
 import shutil
-import socket
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -18,10 +18,8 @@ from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.grading.checks import blank_result
 from pytest_agentlab.grading.collect import collect
 from pytest_agentlab.grading.suite import Suite
-from pytest_agentlab.processes import children, confinement
+from pytest_agentlab.processes import children, confinement, worker
 from pytest_agentlab.processes.channel import Channel, Message
-from pytest_agentlab.processes.worker import work
-from pytest_agentlab.sim.clock import Clock
 
 
 def main(channel: Channel, suite: Suite | None = None) -> None:
@@ -57,45 +55,46 @@ def _serve(suite: Suite, channel: Channel, settings: Message) -> None:
         "forks": forks,
         "has_examples": has_examples,
     }
+    folders = [str(scratch), *settings["shared"]]
+    kept = confinement.entries(folders)
+    clock = worker.prepare(suite, scratch)
     channel.send(ready)
     if forks:
-        _fork_workers(suite, channel, scratch, settings["shared"])
+        work = partial(worker.work, suite, scratch=scratch, clock=clock)
+        _fork_workers(channel, work, folders, kept)
     else:
         channel.receive()
-        work(suite, channel, scratch)
+        worker.work(suite, channel, scratch, clock)
 
 
-def _fork_workers(suite: Suite, channel: Channel, scratch: Path, shared: list[str]) -> None:
-    """`shared` are the folders, besides `scratch`, that an answer may be able to change."""
+def _fork_workers(
+    channel: Channel, work: Callable[[Channel], None], folders: list[str], kept: list[str]
+) -> None:
+    """`folders` are those that an answer may be able to change, and `kept` is what they held."""
     assert sys.platform == "linux"
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)
     os.dup2(nowhere, 2)
     children.prctl(children.SET_CHILD_SUBREAPER, 1)
-    folders = [str(scratch), *shared]
-    kept, before = set(confinement.entries(folders)), confinement.state(folders)
-    Clock.warm_up()
     gc.freeze()  # or a worker's first garbage collection would copy every page of this process
-    channel.socket.settimeout(None)
-    while descriptors := socket.recv_fds(channel.socket, 1, 3)[1]:
-        if (worker := os.fork()) == 0:
+    clean = _sweep(folders, kept)
+    while descriptors := channel.receive_descriptors():
+        if (pid := os.fork()) == 0:
             channel.socket.close()
-            children.exit_after(partial(_become_worker, suite, descriptors, scratch))
+            os.setsid()
+            children.prctl(children.SET_DUMPABLE, 1)  # the supervisor measures it through /proc
+            children.exit_after(partial(work, children.attach(*descriptors)))
         for descriptor in descriptors:
             os.close(descriptor)
-        code = children.outlive(worker)
-        for path in set(confinement.entries(folders)) - kept:
-            shutil.rmtree(path, ignore_errors=True)
-            with suppress(OSError):
-                os.unlink(path)
+        code = children.outlive(pid)
         # What cannot be put right goes with this process, and the next worker gets a new one.
-        channel.send({"code": code, "reusable": confinement.state(folders) == before})
-        channel.socket.settimeout(None)
+        channel.send({"code": code, "reusable": _sweep(folders, kept) == clean})
 
 
-def _become_worker(suite: Suite, descriptors: list[int], scratch: Path) -> None:
-    assert sys.platform == "linux"
-    os.setsid()
-    os.set_inheritable(descriptors[0], False)
-    children.prctl(children.SET_DUMPABLE, 1)  # the supervisor measures it through /proc
-    work(suite, children.attach(*descriptors), scratch)
+def _sweep(folders: list[str], kept: list[str]) -> list[object]:
+    """Remove what was added to `folders`, and return the state that is left."""
+    for path in set(confinement.entries(folders)) - set(kept):
+        shutil.rmtree(path, ignore_errors=True)
+        with suppress(OSError):
+            os.unlink(path)
+    return confinement.state(folders)

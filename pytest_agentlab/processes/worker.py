@@ -26,18 +26,38 @@ from pytest_agentlab.grading.suite import Suite
 from pytest_agentlab.grading.tamper import Guard
 from pytest_agentlab.grading.verdicts import Verdict
 from pytest_agentlab.processes.channel import Channel, Message
-from pytest_agentlab.processes.scratch import enter_scratch
+from pytest_agentlab.processes.scratch import enter_scratch, make_folders
 from pytest_agentlab.sim.clock import Clock
 from pytest_agentlab.sim.stop import Stop
 
 _streams: dict[str, IO[Any]] = {}
 
 
-def work(suite: Suite, channel: Channel, scratch: Path) -> None:
+def prepare(suite: Suite, scratch: Path) -> Clock:
+    """Make this process fit to run an answer. A grader does so once, before it forks."""
+    enter_scratch(scratch, pytest.MonkeyPatch(), suite.caller.config)
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # Undo what pytest has set up for its own tests.
+    warnings.resetwarnings()
+    warnings.simplefilter("ignore")
+    logging.root.handlers.clear()
+    sys.unraisablehook, threading.excepthook = sys.__unraisablehook__, threading.__excepthook__
+    gc.set_threshold(20_000)  # by default, the answer's syntax tree alone is searched many times
+    builtins.input = _no_input
+    sys.breakpointhook = pdb.set_trace = _no_debugger
+    _fresh_streams()
+    return Clock().start()  # before the answer loads, so that `from time import sleep` is virtual
+
+
+def work(suite: Suite, channel: Channel, scratch: Path, clock: Clock) -> None:
     """Load one answer, then answer each request of the supervisor with one message."""
-    cwd = enter_scratch(scratch, pytest.MonkeyPatch(), suite.caller.config)
-    _settle_in()
-    clock = Clock().start()  # before the answer loads, so that `from time import sleep` is virtual
+    cwd = make_folders(scratch)
+    os.chdir(cwd)
+    _report_stacks()
+    sys.addaudithook(partial(_spare_parent, os.getppid()))
     channel.send({"pid": os.getpid()})
     job = channel.receive() or {}
     answer = Answer(**job["answer"])
@@ -93,25 +113,12 @@ def work(suite: Suite, channel: Channel, scratch: Path) -> None:
         channel.send(reply)
 
 
-def _settle_in() -> None:
+def _report_stacks() -> None:
     stack = os.dup(2)  # a child's standard error starts out as the file for its stack
     os.dup2(1, 2)
-    _fresh_streams()
     faulthandler.enable(stack)
     if sys.platform != "win32":
-        import resource
-
         faulthandler.register(signal.SIGUSR1, stack)  # it answers even from inside a C call
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    # Undo what pytest set up around the test that happened to start this worker.
-    warnings.resetwarnings()
-    warnings.simplefilter("ignore")
-    logging.root.handlers.clear()
-    sys.unraisablehook, threading.excepthook = sys.__unraisablehook__, threading.__excepthook__
-    gc.set_threshold(20_000)  # by default, the answer's syntax tree alone is searched many times
-    builtins.input = _no_input
-    sys.addaudithook(partial(_spare_parent, os.getppid()))
-    sys.breakpointhook = pdb.set_trace = _no_debugger
 
 
 def _fresh_streams() -> None:

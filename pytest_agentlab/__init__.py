@@ -7,109 +7,39 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pytest_agentlab.grading.expect import Plain, described, expect, fail, require, same, show
-    from pytest_agentlab.promises.gauntlet import gauntlet
-    from pytest_agentlab.promises.schedules import (
-        Outage,
-        Schedule,
-        is_fault,
-        schedules,
-        single_faults,
-    )
-    from pytest_agentlab.promises.world import Run, play
-    from pytest_agentlab.sim.api_error import APIError
-    from pytest_agentlab.sim.clock import Clock
-    from pytest_agentlab.sim.faults import (
-        BadGateway,
-        ConnectionReset,
-        Fault,
-        HttpError,
-        Overloaded,
-        PromptTooLong,
-        QuotaExhausted,
-        RateLimited,
-        ReplyLost,
-        ServerError,
-        Stall,
-        StreamCut,
-        StreamError,
-        ToolConcurrency,
-        Unauthorized,
-        Unavailable,
-    )
-    from pytest_agentlab.sim.model_server import ModelServer
-    from pytest_agentlab.sim.replies import MaxTokens, Reply, StreamEndsEarly, ToolCall, as_reply
-    from pytest_agentlab.sim.script import Effect, Script, hang
-    from pytest_agentlab.sim.stop import Stop
-    from pytest_agentlab.sim.timeline import Timeline
+    from pytest_agentlab.grading.expect import *
+    from pytest_agentlab.promises.gauntlet import *
+    from pytest_agentlab.promises.schedules import *
+    from pytest_agentlab.promises.world import *
+    from pytest_agentlab.sim.api_error import *
+    from pytest_agentlab.sim.clock import *
+    from pytest_agentlab.sim.faults import *
+    from pytest_agentlab.sim.model_server import *
+    from pytest_agentlab.sim.replies import *
+    from pytest_agentlab.sim.script import *
+    from pytest_agentlab.sim.stop import *
+    from pytest_agentlab.sim.timeline import *
+else:
+    _PUBLIC = {
+        "grading.expect": "Plain described expect fail require same show",
+        "promises.gauntlet": "gauntlet",
+        "promises.schedules": "Outage Schedule is_fault schedules single_faults",
+        "promises.world": "Run play",
+        "sim.api_error": "APIError",
+        "sim.clock": "Clock",
+        "sim.faults": """BadGateway ConnectionReset Fault HttpError Overloaded PromptTooLong
+            QuotaExhausted RateLimited ReplyLost ServerError Stall StreamCut StreamError
+            ToolConcurrency Unauthorized Unavailable""",
+        "sim.model_server": "ModelServer",
+        "sim.replies": "MaxTokens Reply StreamEndsEarly ToolCall as_reply",
+        "sim.script": "Effect Script hang",
+        "sim.stop": "Stop",
+        "sim.timeline": "Timeline",
+    }
+    _HOMES = {name: module for module, names in _PUBLIC.items() for name in names.split()}
+    __all__ = list(_HOMES)
 
-__all__ = [
-    "APIError",
-    "Plain",
-    "fail",
-    "same",
-    "show",
-    "as_reply",
-    "hang",
-    "Outage",
-    "Schedule",
-    "is_fault",
-    "schedules",
-    "single_faults",
-    "Run",
-    "play",
-    "BadGateway",
-    "Clock",
-    "ConnectionReset",
-    "Effect",
-    "Fault",
-    "HttpError",
-    "MaxTokens",
-    "ModelServer",
-    "Overloaded",
-    "PromptTooLong",
-    "QuotaExhausted",
-    "RateLimited",
-    "Reply",
-    "ReplyLost",
-    "Script",
-    "ServerError",
-    "Stall",
-    "Stop",
-    "StreamCut",
-    "StreamEndsEarly",
-    "StreamError",
-    "Timeline",
-    "ToolCall",
-    "ToolConcurrency",
-    "Unauthorized",
-    "Unavailable",
-    "described",
-    "expect",
-    "gauntlet",
-    "require",
-]
-# The modules that define these names. They are tried in order, so the slowest to load come last.
-_HOMES = (
-    "pytest_agentlab.grading.expect",
-    "pytest_agentlab.sim.api_error",
-    "pytest_agentlab.sim.faults",
-    "pytest_agentlab.sim.replies",
-    "pytest_agentlab.sim.stop",
-    "pytest_agentlab.sim.timeline",
-    "pytest_agentlab.sim.clock",
-    "pytest_agentlab.sim.script",
-    "pytest_agentlab.promises.schedules",
-    "pytest_agentlab.promises.world",
-    "pytest_agentlab.promises.gauntlet",
-    "pytest_agentlab.sim.model_server",
-)
-
-
-def __getattr__(name: str) -> Any:
-    if name in __all__:
-        for home in _HOMES:
-            module = import_module(home)
-            if hasattr(module, name):
-                return getattr(module, name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -29,7 +29,7 @@ from pytest_agentlab.processes import server
 from pytest_agentlab.processes.client import Grader
 from pytest_agentlab.processes.direct import Direct
 from pytest_agentlab.processes.inprocess import UnwatchedWorker
-from pytest_agentlab.processes.supervisor import Supervisor, Worker
+from pytest_agentlab.processes.supervisor import AnyWorker, Supervisor
 from pytest_agentlab.reports.terminal import WORDS, render
 
 
@@ -57,7 +57,7 @@ class _LabRun:
         with self._grader:
             self.supervisor.close()
 
-    def _new_worker(self) -> Worker:
+    def _new_worker(self) -> AnyWorker:
         return self.unwatched or self._grader.new_worker()
 
 

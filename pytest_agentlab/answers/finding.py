@@ -43,7 +43,7 @@ def is_worked(answer: Answer, lab: Lab) -> bool:
     todo = {part.node.name for part in given if part.todo}
     if answer.places is not None and f"\n{LEFT_OUT}" in answer.source:
         return True
-    # With a task's function gone, one of a name that the lab does not know may be that task.
+    # If a task's function is missing, a function with a new name may be that task, renamed.
     gone = todo - set(_defined(own_code(answer)))
     return bool(new & todo or ((gone or not todo) and new - {p.node.name for p in given}))
 

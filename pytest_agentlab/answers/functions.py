@@ -32,7 +32,7 @@ class Part:
 
     def fits(self, function: object) -> bool:
         """Whether `function` takes the calls that the stub takes. It may take more."""
-        if self.node.decorator_list:  # a decorator may make anything of it
+        if self.node.decorator_list:  # a decorator may change the signature
             return True
         if not callable(function):
             return False
@@ -63,7 +63,10 @@ def functions(body: list[ast.stmt], inside: tuple[str, ...] = ()) -> Iterator[Pa
 
 
 def task_parts(stub: str, tasks: Iterable[str]) -> dict[str, list[Part]]:
-    """A task is the function or class of its name; any other name stands for the TODOs left."""
+    """A task is the function or class of its name.
+
+    A task that names neither gets every TODO which has no task of its own.
+    """
     parts = list(functions(ast.parse(stub).body))
     named = {task: [p for p in parts if task in (*p.path, p.name)] for task in tasks}
     claimed = {part.path for found in named.values() for part in found}

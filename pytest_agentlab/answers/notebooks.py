@@ -172,7 +172,7 @@ class _Joiner:
             found = [part for cell, part in linked if cell == statement.cell]
             if node.name not in self._names:
                 found += [part for _, part in linked]
-            if node.name not in called:  # or it is a helper that happens to have the name
+            if node.name not in called:  # if it is called, it is a helper with the same name
                 found += self._methods_like(node)
             if found:
                 methods[statement] = found[0]
@@ -193,7 +193,7 @@ class _Joiner:
             if isinstance(statement.node, ast.Assign) and isinstance(
                 statement.node.value, ast.Name
             ):
-                last.pop(statement.node.value.id, None)  # kept under another name on purpose
+                last.pop(statement.node.value.id, None)  # `old = name` keeps that definition
             if statement.name in self._names and statement not in methods:
                 old = last.get(name := statement.name)
                 if old and old.cell != statement.cell and name not in statement.needs:

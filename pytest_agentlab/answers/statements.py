@@ -36,7 +36,7 @@ class Statement:
 
     @cached_property
     def uses(self) -> set[str]:
-        """Those, and the global names in the bodies of its functions."""
+        """The names in `needs`, and the global names in the bodies of its functions."""
         return set(_used(self.node, deep=True))
 
     def indented(self, margin: str) -> list[str]:
@@ -132,7 +132,7 @@ def in_working_order(statements: list[Statement]) -> list[Statement]:
         return sorted(found - ordered.keys() - {statement}, key=position.__getitem__)
 
     def move_up(statement: Statement, tried: set[Statement]) -> bool:
-        """It stays where it is if it depends on the statement that asked for it."""
+        """Place it now, unless it depends on the very statement that needs it."""
         if statement not in ordered and statement not in tried:
             tried.add(statement)
             if all(move_up(other, tried) for other in prerequisites(statement)):

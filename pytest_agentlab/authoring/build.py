@@ -45,9 +45,7 @@ def lab_files(lab: Lab) -> list[Generated]:
 
 def handed_out(lab: Lab) -> list[Generated]:
     """A built lab's generated files as they were before anyone worked in them."""
-    if not lab.manifest:
-        raise InputError(f"{lab.id} has not been built; run `agentlab build`")
-    return _files(lab, lab.manifest)
+    return _files(lab, lab.built)
 
 
 def course_files(course: Path) -> list[Generated]:

@@ -12,6 +12,7 @@ from pytest_agentlab.basics.markdown import headings
 
 MANIFEST = "lab.json"
 HANDOUT = "README.md"
+IMPORT = re.compile(r"\b(?:from +[\w.]+ +)?import +\w[\w., ]*")
 _HINT = re.compile(r"<details>\s*<summary>\s*Hint\b.*?</summary>(.*?)</details>", re.DOTALL)
 
 
@@ -83,6 +84,13 @@ class Lab:
         """None until the lab has been built."""
         path = self.folder / MANIFEST
         return Manifest.read(path) if path.exists() else None
+
+    @property
+    def built(self) -> Manifest:
+        """The manifest, for work that cannot do without one."""
+        if self.manifest is None:
+            raise InputError(f"{self.id} has not been built; run `agentlab build {self.id}`")
+        return self.manifest
 
     @property
     def stub(self) -> str:

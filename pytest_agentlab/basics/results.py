@@ -65,13 +65,8 @@ class TaskResult:
         return sum(check.max_score for check in self.checks)
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "id": self.id,
-            "status": self.status,
-            "score": self.score,
-            "max_score": self.max_score,
-            "checks": [check.to_json() for check in self.checks],
-        }
+        totals = {"status": self.status, "score": self.score, "max_score": self.max_score}
+        return {"id": self.id, **totals, "checks": [check.to_json() for check in self.checks]}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "TaskResult":

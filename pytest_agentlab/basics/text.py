@@ -15,6 +15,10 @@ def inert(text: str) -> str:
     return re.sub(r"(?m)^(\s*):(?=:)", r"\1: ", text).replace("##[", "## [")
 
 
+def count(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"
+
+
 def cut(text: str, limit: int) -> str:
     """Keep both ends of a long text, and say how much is left out."""
     if len(text) <= limit:

@@ -47,7 +47,11 @@ class _Lab:
 class Cluster:
     def __init__(self, bundle: Bundle, address: str) -> None:
         self._address, dask = address, _dask()
-        for name in ("distributed", "distributed.client", "tornado"):  # we say it in one line
+        for name in (
+            "distributed",
+            "distributed.client",
+            "tornado",
+        ):  # we report their errors ourselves
             logging.getLogger(name).setLevel(logging.CRITICAL)
         try:
             dask.comm.get_address_host_port(address)  # a client made with a bad one hangs at exit

@@ -6,7 +6,6 @@ import re
 import signal
 import sys
 import threading
-import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -17,6 +16,7 @@ from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.answers.cells import is_notebook, read_notebook
 from pytest_agentlab.answers.finding import defined_share, is_worked, parse_answer
 from pytest_agentlab.answers.functions import functions
+from pytest_agentlab.answers.statements import parse
 from pytest_agentlab.basics.course import MANIFEST, Lab, find_labs
 from pytest_agentlab.basics.encodings import decode
 from pytest_agentlab.basics.errors import InputError
@@ -79,10 +79,8 @@ def find_answer(path: Path, lab: Lab) -> Answer:
 
 class Finder:
     def __init__(self, lab: Lab) -> None:
-        if lab.manifest is None:
-            raise InputError(f"{lab.id} has not been built; run `agentlab build {lab.id}`")
         self._lab = lab
-        parts = list(functions(ast.parse(lab.manifest.stub).body))
+        parts = list(functions(ast.parse(lab.built.stub).body))
         self._tasks = [part.node.name for part in [p for p in parts if p.todo] or parts]
         self._functions = [part.node.name for part in parts]
         self._places = (f"/labs/{lab.id}/{lab.answer_name}", f"/notebooks/{lab.notebook_path.name}")
@@ -116,15 +114,15 @@ class Finder:
                 others.append(f"{file.name} {outcome}")
             else:
                 found.append(outcome)
-        if any(each.in_place for each in found):  # a checkout has much else that looks similar
+        if any(each.in_place for each in found):  # other files of a checkout may look similar
             found = [each for each in found if each.in_place or each.likeness > 0.5]
         found = [each for each in found if not each.doubtful] or found
         if len(found) > _MOST_CANDIDATES:
             raise Refused(f"More than {_MOST_CANDIDATES} files look like an answer.")
-        if len(found) > 1:  # ranking parses each, which the usual lone answer can do without
+        if len(found) > 1:  # ranking is slow, and a lone answer needs none
             found.sort(key=lambda each: each.rank)
         if walk.problems and not (found and found[0].worked):
-            raise InputError(walk.problems[0])  # the work may well be in there
+            raise InputError(walk.problems[0])  # the work may be in the file that would not open
         if found:
             return self._chosen(found, walk.problems)
         if not others:
@@ -227,9 +225,7 @@ def _code_size(name: str, text: str) -> int:
 def _essence(source: str) -> object:
     """What two copies of one answer share, be they a file and a notebook."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            body = ast.parse(source).body
-        return [ast.dump(node) for node in body if not isinstance(node, ast.Expr)]
+        return [ast.dump(node) for node in parse(source).body if not isinstance(node, ast.Expr)]
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return source
 

@@ -9,6 +9,7 @@ import click
 
 from pytest_agentlab.basics.course import HANDOUT, Lab, find_course, find_lab, find_labs
 from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.text import count
 
 
 def _labs(names: tuple[str, ...]) -> list[Lab]:
@@ -29,7 +30,7 @@ def init(folder: Path) -> None:
 
     labs = installed_labs()
     write_new(folder, learner_copy(labs))
-    click.echo(f"Wrote {_count(len(labs), 'lab')} to {folder}. Start with:\n")
+    click.echo(f"Wrote {count(len(labs), 'lab')} to {folder}. Start with:\n")
     click.echo(f"  cd {shlex.quote(str(folder))}\n  pytest labs/")
 
 
@@ -154,7 +155,7 @@ def audit(
         click.echo(render(found, verbose=verbose) + "\n")
         gaps += len(found.gaps)
     if gaps:
-        click.secho(f"The audit found {_count(gaps, 'gap')}.", fg="red")
+        click.secho(f"The audit found {count(gaps, 'gap')}.", fg="red")
         raise SystemExit(1)
     whole = len(kinds) == len(KINDS) and not tasks
     click.secho("The audit found no gap" + ("." if whole else " in the part it tried."), fg="green")
@@ -185,10 +186,6 @@ def release(folder: Path, names: tuple[str, ...]) -> None:
         "So does `git push --all`, and so does sharing this folder itself.",
         bold=True,
     )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def _show_progress(begun: int, total: int) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pytest_agentlab.basics.course import find_course, find_lab
-from pytest_agentlab.basics.text import cut, inert, printable
+from pytest_agentlab.basics.text import count, cut, inert, printable
 from pytest_agentlab.reports.grades import StudentRow, number
 
 if TYPE_CHECKING:
@@ -119,7 +119,7 @@ def _report(run: "Batch", out: Path) -> None:
     review, missing = graded.having("review"), graded.having("not_graded")
     total, done = len(graded.rows), len(graded.having("graded"))
     counts = f"{done} graded, {len(review)} to review, {len(missing)} not graded"
-    click.echo(f"{graded.lab.id}: {total} student{'s' * (total != 1)}; {counts}.")
+    click.echo(f"{graded.lab.id}: {count(total, 'student')}; {counts}.")
     if run.reused:
         click.echo(f"Unchanged since an earlier run, and not graded again: {run.reused}.")
     for isolation in sorted(graded.isolation):
@@ -138,7 +138,7 @@ def _said(row: StudentRow | None) -> str:
 
 
 def _report_filled(filled: "Filled", out: Path) -> None:
-    grades = f"{filled.count} grade{'s' * (filled.count != 1)}"
+    grades = count(filled.count, "grade")
     click.echo(f'Wrote {grades} under "{printable(filled.column)}" to {out}.')
     for title, names in filled.remarks.items():
         _list(title, names)

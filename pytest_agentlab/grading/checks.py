@@ -39,12 +39,10 @@ def blank_result(lab: Lab, checks: list[Check]) -> LabResult:
     return LabResult(lab.id, lab.title, answer="", sha256="", tasks=tasks, hidden_points=elsewhere)
 
 
-def given_up(check: CheckResult) -> CheckResult:
+def given_up(blank: CheckResult) -> CheckResult:
     """The result of a check whose task has timed out too often to try it."""
     message = "Not tried, because this code already ran out of time in earlier checks."
-    return CheckResult(
-        check.id, check.title, check.max_score, "failed", message, hidden=check.hidden
-    )
+    return replace(blank, status="failed", message=message)
 
 
 def fill(blank: LabResult, done: dict[str, CheckResult]) -> LabResult:
@@ -58,8 +56,7 @@ def fill(blank: LabResult, done: dict[str, CheckResult]) -> LabResult:
         checks: list[CheckResult] = []
         for check in task.checks:
             late = sum(earlier.timed_out for earlier in checks) >= TIME_OUTS_PER_TASK
-            checks.append(
-                given_up(check) if late and check.id in done else done.get(check.id, check)
-            )
+            result = done.get(check.id, check)
+            checks.append(given_up(check) if late and check.id in done else result)
         tasks.append(TaskResult(task.id, checks))
     return replace(blank, tasks=tasks)

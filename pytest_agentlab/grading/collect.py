@@ -126,10 +126,7 @@ def _may_have_checks(path: Path) -> bool:
 
 def _why_unloadable(path: Path, error: BaseException) -> str:
     if isinstance(error, pytest.skip.Exception):
-        return (
-            f"{path} skips itself, so its points are unknown; skip inside a check "
-            f"instead ({error.msg})"
-        )
+        return f"{path} skips itself ({error.msg}), so its points are unknown; skip inside a check"
     cause = str(error.__cause__ or error).strip().rpartition("\n")[2]
     return f"{path} cannot be loaded: {cause}"
 

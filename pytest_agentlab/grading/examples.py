@@ -20,7 +20,7 @@ from pytest_agentlab.sim.clock import Clock
 
 Example = dict[str, Any]
 _DRAWN = pytest.StashKey[list[Example] | None]()
-_OURS = {"clock", "script", "model_server"}  # these hold nothing over from the last example
+_OURS = {"clock", "script", "model_server"}  # these keep no state between examples
 
 
 class _Failed(Exception):
@@ -113,13 +113,13 @@ def search(
         suppress_health_check=list(hypothesis.HealthCheck),
         verbosity=hypothesis.Verbosity.quiet,
     )
-    with pytest.MonkeyPatch.context() as patch, no_local_constants():
+    hypothesis.seed(f"{seed}:{item.name}")(test)
+    set_settings(test, ours)
+    # Hypothesis skips a test that has no example in these phases.
+    endings = _Failed, hypothesis.errors.Flaky, unittest.SkipTest, pytest.skip.Exception
+    with pytest.MonkeyPatch.context() as patch, no_local_constants(), suppress(*endings):
         patch.setattr(test.hypothesis, "inner_test", attempt)
-        hypothesis.seed(f"{seed}:{item.name}")(test)
-        set_settings(test, ours)
-        # Hypothesis skips a test that has no example in these phases.
-        with suppress(_Failed, hypothesis.errors.Flaky, unittest.SkipTest, pytest.skip.Exception):
-            item.obj(**dict.fromkeys(not_drawn.keys() & item.fixturenames))
+        item.obj(**dict.fromkeys(not_drawn.keys() & item.fixturenames))
 
 
 def is_for_hypothesis(error: BaseException) -> bool:

@@ -20,7 +20,7 @@ from pytest_agentlab.grading.verdicts import Verdict, left_out
 
 MODULE = "agentlab_answer"
 # Once this many lines have hung or crashed, only imports and definitions are still run.
-_PATIENCE = 3
+_MOST_SKIPPED = 3
 _MOST_NOTES = 5
 
 
@@ -61,7 +61,7 @@ def load(
         loaded.notes.append(loaded.unreadable.message)
         return loaded
     for index, (node, code) in enumerate(statements):
-        if index in skip or (len(skip) >= _PATIENCE and index > max(skip) and _is_demo(node)):
+        if index in skip or (len(skip) >= _MOST_SKIPPED and index > max(skip) and _is_demo(node)):
             continue
         starting(index, node.lineno)
         try:
@@ -79,7 +79,7 @@ def _is_demo(node: ast.stmt) -> bool:
 
 
 def _one_import_each(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """In `import missing, math`, the second need not go down with the first."""
+    """Split `import missing, math`, so that `math` is imported even if `missing` fails."""
     for node in body:
         if isinstance(node, ast.Import):
             yield from (ast.copy_location(ast.Import([alias]), node) for alias in node.names)

@@ -11,6 +11,7 @@ from itertools import islice
 from typing import Any
 
 from pytest_agentlab.answers.functions import Function, Part, functions, is_empty
+from pytest_agentlab.answers.statements import first_line
 from pytest_agentlab.grading.expect import show
 from pytest_agentlab.sim.stop import Stop
 
@@ -55,8 +56,7 @@ class Probe:
             )
             if tasks:
                 node = found.node
-                first = min(each.lineno for each in (node, *node.decorator_list))
-                lines = range(first, (node.end_lineno or first) + 1)
+                lines = range(first_line(node), (node.end_lineno or node.lineno) + 1)
                 # A method that was handed out empty, such as a hook, is not the learner's to write.
                 own = [part for task in tasks for part in parts_of[task]]
                 todo = any(part.todo and part.node.name == node.name for part in own)

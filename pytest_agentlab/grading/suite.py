@@ -5,13 +5,12 @@ import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from types import ModuleType
 
 import pytest
 
 from pytest_agentlab.answers.functions import Part, task_parts
-from pytest_agentlab.basics.course import Lab
+from pytest_agentlab.basics.course import IMPORT, Lab
 from pytest_agentlab.grading import examples
 from pytest_agentlab.grading.calls import Caller
 from pytest_agentlab.grading.checks import Check, tasks_of
@@ -37,17 +36,12 @@ class Suite:
         helpers = modules_in(self.lab.folder, self.lab.solution_folder).values()
         return list({*helpers, *(item.module for item in self.items.values())})
 
-    @cached_property
-    def internals(self) -> dict[str, list[ModuleType]]:
-        """The `modules` that the stub does not import, by their name in the lab's folder."""
-        given = re.findall(r"^\s*(?:from|import) +(\w+)", self.lab.stub, re.MULTILINE)
-        found: dict[str, list[ModuleType]] = {}
-        for module in self.modules:
-            path = Path(module.__file__ or "")
-            name = next((up for up in path.parents if up.parent == self.lab.folder), path).stem
-            if name not in given:
-                found.setdefault(name, []).append(module)
-        return found
+    @property
+    def private_modules(self) -> list[ModuleType]:
+        """The `modules` that neither the stub nor the handout tells a learner to import."""
+        imports = re.findall(IMPORT, f"{self.lab.stub}\n{self.lab.handout}")
+        given = {word for line in imports for word in re.findall(r"\w+", line)}
+        return [each for each in self.modules if not given.issuperset(each.__name__.split("."))]
 
     def warm_up(self) -> None:
         """Do once, here, what every worker that is forked from this process would repeat."""
@@ -55,4 +49,4 @@ class Suite:
             # A worker meets any error again, and reports a broken check.
             with suppress(Exception), warnings.catch_warnings(action="ignore"):
                 examples.drawn(item, self.seed)
-        _ = self.parts, self.internals
+        _ = self.parts

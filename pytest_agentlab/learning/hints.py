@@ -49,14 +49,13 @@ def hint(course: Path, name: str | None, lab: Lab | None, width: int = 80) -> st
 def _next_hint(lab: Lab, task: str, width: int) -> str:
     hints, seen, key = lab.hints(task), recall(lab.course, "hints"), f"{lab.id}/{task}"
     count = seen[key] if isinstance(seen.get(key), int) and seen[key] > 0 else 0
+    shown, closing_line = range(count, count + 1), ""
     if count >= len(hints):
         shown, closing_line = range(len(hints)), "Those are all the hints for this task."
-    elif remember(lab.course, "hints", seen | {key: count + 1}):
-        shown = range(count, count + 1)
-        closing_line = "Run it again for the next hint." if count + 1 < len(hints) else ""
-    else:
-        shown = range(count, count + 1)
+    elif not remember(lab.course, "hints", seen | {key: count + 1}):
         closing_line = f"{FOLDER}/ cannot be written, so read the rest in labs/{lab.id}/{HANDOUT}."
+    elif count + 1 < len(hints):
+        closing_line = "Run it again for the next hint."
     parts = [
         f"Hint {index + 1} of {len(hints)} for {task} ({lab.id})\n\n"
         + textwrap.indent(_reflow(hints[index], width - 2), "  ")

@@ -27,7 +27,7 @@ def watch(course: Path, first: Lab | None = None) -> None:
     folders = [folder for folder in (course / "labs", course / "notebooks") if folder.is_dir()]
     with closing(Progress(course)) as progress:
         started = False
-        # The first time-out shows that the watcher is up, so that no save can go unseen.
+        # Grade only after the watcher's first time-out. It runs by then, so no save is missed.
         for changes in watchfiles.watch(
             *folders, step=_QUIET_MS, rust_timeout=200, yield_on_timeout=True
         ):

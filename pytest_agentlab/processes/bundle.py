@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from pytest_agentlab.basics.course import HANDOUT, Lab, find_labs
-from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.course import HANDOUT, IMPORT, Lab, find_labs
 from pytest_agentlab.basics.files import PACKAGE
 from pytest_agentlab.basics.versions import versions
 
@@ -24,8 +23,6 @@ class Bundle:
 
     @classmethod
     def of(cls, lab: Lab, seed: int = 0, hidden: bool = True) -> "Bundle":
-        if lab.manifest is None:
-            raise InputError(f"{lab.id} has not been built; run `agentlab build {lab.id}`")
         others = {other.folder for other in find_labs(lab.course)} - {lab.folder}
         paths = [lab.course / name for name in _SETTINGS if (lab.course / name).is_file()]
         paths += _files(lab.folder.parent, others)
@@ -35,9 +32,10 @@ class Bundle:
             answers |= {*lab.solution_folder.glob("*.ipynb")}
             paths += _files(lab.solution_folder, answers)
         contents = {path: path.read_bytes() for path in paths}
-        # The instructor may have worked the lab, and the handout's wording grades nothing.
-        contents[lab.answer_path] = lab.manifest.stub.encode()
-        contents[lab.folder / HANDOUT] = f"# {lab.title}\n".encode()
+        # The instructor may have worked the lab, and of the handout only its imports matter.
+        contents[lab.answer_path] = lab.built.stub.encode()
+        handout = [f"# {lab.title}", *IMPORT.findall(lab.handout)]
+        contents[lab.folder / HANDOUT] = "\n".join(handout).encode()
         files = {path.relative_to(lab.course).as_posix(): data for path, data in contents.items()}
         return cls(lab.id, seed, files, _digest(files, f"{seed} {grader_digest()}"))
 

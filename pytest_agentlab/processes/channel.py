@@ -49,12 +49,10 @@ class Channel:
         return message
 
     def send_descriptors(self, descriptors: list[int]) -> None:
-        assert sys.platform != "win32"
         socket.send_fds(self.socket, [b"\n"], descriptors)
 
     def receive_descriptors(self) -> list[int]:
         """Empty once the other end is gone."""
-        assert sys.platform != "win32"
         self._wait_at_most(None)
         return socket.recv_fds(self.socket, 1, 8)[1]
 

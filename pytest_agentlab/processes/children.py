@@ -20,11 +20,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NoReturn
 
+from pytest_agentlab.basics.files import PACKAGE
 from pytest_agentlab.processes.channel import Channel
 
 PYTHON = (sys.executable, "-P")
 SET_DUMPABLE, SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVS = 4, 36, 38
-_HOME = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))  # of the package
+_HOME = str(PACKAGE.parent)
 _BOOTSTRAP = f"import sys; sys.path.append({_HOME!a}); import {__name__} as c; c.bootstrap()"
 _KEEPER_SECONDS = 10
 if sys.platform == "linux":
@@ -197,7 +198,6 @@ def prctl(option: int, value: int) -> None:
 
 def _keep(connection: socket.socket) -> None:
     """Fork, and return in the child. This process stays behind as its keeper."""
-    assert sys.platform == "linux"
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     prctl(SET_CHILD_SUBREAPER, 1)
     if (child := os.fork()) == 0:
@@ -218,7 +218,6 @@ def _keep(connection: socket.socket) -> None:
 
 def outlive(child: int) -> int:
     """In a subreaper: wait for `child`, end all that it left behind, and return its exit code."""
-    assert sys.platform == "linux"
     while (ended := os.wait())[0] != child:
         pass
     with suppress(ChildProcessError):  # raised once there is no child left

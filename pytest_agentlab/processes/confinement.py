@@ -38,7 +38,6 @@ def entries(folders: list[str]) -> list[str]:
 
 def state(folders: list[str]) -> list[object]:
     """All that a process of our own user could change for the answers after it."""
-    assert sys.platform == "linux"
     found: list[object] = [entries(folders), os.getpriority(os.PRIO_PROCESS, 0)]
     found += [os.sched_getaffinity(0), os.sched_getscheduler(0), psutil.Process().ionice()]
     files = [f"/proc/self/{name}" for name in _OWN_STATE]

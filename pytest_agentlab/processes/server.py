@@ -8,7 +8,6 @@ import gc
 import os
 import shutil
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -18,8 +17,9 @@ from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.grading.checks import blank_result
 from pytest_agentlab.grading.collect import collect
 from pytest_agentlab.grading.suite import Suite
-from pytest_agentlab.processes import children, confinement, worker
+from pytest_agentlab.processes import children, confinement
 from pytest_agentlab.processes.channel import Channel, Message
+from pytest_agentlab.processes.worker import Worker
 
 
 def main(channel: Channel, suite: Suite | None = None) -> None:
@@ -49,29 +49,20 @@ def _serve(suite: Suite, channel: Channel, settings: Message) -> None:
         suite.warm_up()
     if settings["confinement"]:
         confinement.confine(**settings["confinement"])
-    ready = {
-        "blank": blank_result(suite.lab, suite.checks).to_json(),
-        "checks": [vars(check) for check in suite.checks],
-        "forks": forks,
-        "has_examples": has_examples,
-    }
+    blank, checks = blank_result(suite.lab, suite.checks).to_json(), list(map(vars, suite.checks))
     folders = [str(scratch), *settings["shared"]]
     kept = confinement.entries(folders)
-    clock = worker.prepare(suite, scratch)
-    channel.send(ready)
+    worker = Worker(suite, scratch)
+    channel.send({"blank": blank, "checks": checks, "forks": forks, "has_examples": has_examples})
     if forks:
-        work = partial(worker.work, suite, scratch=scratch, clock=clock)
-        _fork_workers(channel, work, folders, kept)
+        _fork_workers(channel, worker, folders, kept)
     else:
         channel.receive()
-        worker.work(suite, channel, scratch, clock)
+        worker.work(channel)
 
 
-def _fork_workers(
-    channel: Channel, work: Callable[[Channel], None], folders: list[str], kept: list[str]
-) -> None:
+def _fork_workers(channel: Channel, worker: Worker, folders: list[str], kept: list[str]) -> None:
     """`folders` are those that an answer may be able to change, and `kept` is what they held."""
-    assert sys.platform == "linux"
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)
     os.dup2(nowhere, 2)
@@ -83,7 +74,7 @@ def _fork_workers(
             channel.socket.close()
             os.setsid()
             children.prctl(children.SET_DUMPABLE, 1)  # the supervisor measures it through /proc
-            children.exit_after(partial(work, children.attach(*descriptors)))
+            children.exit_after(partial(worker.work, children.attach(*descriptors)))
         for descriptor in descriptors:
             os.close(descriptor)
         code = children.outlive(pid)

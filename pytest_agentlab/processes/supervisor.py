@@ -18,7 +18,7 @@ _MOST_LOST_STATEMENTS = 8
 _OUTPUT_KEPT = 2000
 
 
-class Worker(Protocol):
+class AnyWorker(Protocol):
     """A watched process or, under a debugger, this one. `load` and `run` may raise `Lost`."""
 
     printed: str  # by the last check
@@ -34,7 +34,7 @@ class Supervisor:
     """Runs checks against one answer, replacing the worker whenever it is lost."""
 
     def __init__(
-        self, blank: LabResult, answer: Answer, new_worker: Callable[[], Worker], *, shrink: bool
+        self, blank: LabResult, answer: Answer, new_worker: Callable[[], AnyWorker], *, shrink: bool
     ) -> None:
         """With `shrink`, the input of the first failure is made as simple as it can be."""
         self.answer = answer
@@ -45,7 +45,7 @@ class Supervisor:
         self._time_outs: Counter[str] = Counter()
         self._skipped: list[int] = []  # the top-level statements that have lost a worker
         self._unloadable: Verdict | None = None
-        self._worker: Worker | None = None
+        self._worker: AnyWorker | None = None
         self._grader_was_lost = False
 
     @property
@@ -72,7 +72,7 @@ class Supervisor:
         self._done[check.id] = result
         return result
 
-    def worker(self) -> Worker | None:
+    def worker(self) -> AnyWorker | None:
         """A worker that has loaded the answer, or None if none can."""
         while self._worker is None and self._unloadable is None:
             self._worker = self._new_worker()

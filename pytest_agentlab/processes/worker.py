@@ -12,16 +12,18 @@ import sys
 import threading
 import warnings
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import IO, Any, NoReturn
 
 import pytest
 
 from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.grading.checks import Check
 from pytest_agentlab.grading.explain import our_fault
 from pytest_agentlab.grading.loader import load
+from pytest_agentlab.grading.pictures import run_picture
 from pytest_agentlab.grading.runner import Runner
+from pytest_agentlab.grading.shortcuts import Shortcuts
 from pytest_agentlab.grading.suite import Suite
 from pytest_agentlab.grading.tamper import Guard
 from pytest_agentlab.grading.verdicts import Verdict
@@ -33,9 +35,82 @@ from pytest_agentlab.sim.stop import Stop
 _streams: dict[str, IO[Any]] = {}
 
 
-def prepare(suite: Suite, scratch: Path) -> Clock:
-    """Make this process fit to run an answer. A grader does so once, before it forks."""
-    enter_scratch(scratch, pytest.MonkeyPatch(), suite.caller.config)
+class Worker:
+    """Made once in the grader's process. Each fork then calls `work`, for one answer."""
+
+    def __init__(self, suite: Suite, scratch: Path) -> None:
+        self._suite, self._scratch = suite, scratch
+        enter_scratch(scratch, pytest.MonkeyPatch(), suite.caller.config)
+        _settle_in()
+        self._clock = Clock().start()  # now, so that `from time import sleep` is virtual
+        self._guard, self._shortcuts = Guard(suite), Shortcuts(suite)
+
+    def work(self, channel: Channel) -> None:
+        """Load one answer, then answer each request of the supervisor with one message."""
+        cwd, pid = make_folders(self._scratch), os.getpid()
+        os.chdir(cwd)
+        _report_stacks()
+        channel.send({"pid": pid})
+        channel.send(self._load(channel))
+        while request := channel.receive():
+            _fresh_streams()
+            with suppress(OSError):
+                os.chdir(cwd)
+            reply = self._reply(request)
+            if os.getpid() != pid:  # the answer forked, and this is its child
+                return
+            with suppress(Exception):
+                sys.stdout.flush()
+            channel.send(reply)
+
+    def _load(self, channel: Channel) -> Message:
+        job, suite = channel.receive() or {}, self._suite
+        self._answer = answer = Answer(**job["answer"])
+        self._shortcuts.watch(answer)
+        random.seed(suite.seed)
+        self._loaded = loaded = load(
+            answer,
+            suite.parts,
+            skip=job["skip"],
+            starting=lambda index, line: channel.send({"statement": index, "line": line}),
+        )
+        review = [*self._guard.findings(), *self._shortcuts.found.values()]
+        self._runner = Runner(suite, answer, loaded, self._clock)
+        self._threads, self._depth = threading.active_count(), sys.getrecursionlimit()
+        suite.caller.on_shared_fixture = self._allow_patches
+        return {"notes": loaded.notes, "review": review}
+
+    def _allow_patches(self) -> None:
+        if not self._loaded.probe.entered:  # or the answer may have made them
+            self._guard.allow()
+
+    def _reply(self, request: Message) -> Message:
+        checks = {check.id: check for check in self._suite.checks}
+        if "run" in request:
+            return {"check": request["run"], **vars(self._run(checks[request["run"]], request))}
+        if "picture" in request:
+            lab, module = self._suite.lab, self._loaded.module
+            return run_picture(lab, request["picture"], self._answer, module, self._clock)
+        if "draw" in request:
+            self._runner.draw(checks[request["draw"]])
+        else:
+            self._suite.caller.tear_down()
+        return {}
+
+    def _run(self, check: Check, request: Message) -> Verdict:
+        try:
+            verdict = self._runner.run(check, shrink=request["shrink"])
+        except Exception as error:
+            verdict = our_fault(error)
+        sys.setrecursionlimit(self._depth)
+        if found := self._guard.findings():
+            verdict = Verdict("failed", f"{found[0]} That earns no points.")
+        verdict.review = [*found, *self._shortcuts.found.values()]
+        verdict.retire |= threading.active_count() > self._threads  # they would spend later budgets
+        return verdict
+
+
+def _settle_in() -> None:
     if sys.platform != "win32":
         import resource
 
@@ -49,68 +124,6 @@ def prepare(suite: Suite, scratch: Path) -> Clock:
     builtins.input = _no_input
     sys.breakpointhook = pdb.set_trace = _no_debugger
     _fresh_streams()
-    return Clock().start()  # before the answer loads, so that `from time import sleep` is virtual
-
-
-def work(suite: Suite, channel: Channel, scratch: Path, clock: Clock) -> None:
-    """Load one answer, then answer each request of the supervisor with one message."""
-    cwd = make_folders(scratch)
-    os.chdir(cwd)
-    _report_stacks()
-    sys.addaudithook(partial(_spare_parent, os.getppid()))
-    channel.send({"pid": os.getpid()})
-    job = channel.receive() or {}
-    answer = Answer(**job["answer"])
-    guard = Guard(suite, answer)
-    findings, after_loading = guard.findings, guard.after_loading  # before it can replace them
-    random.seed(suite.seed)
-    loaded = load(
-        answer,
-        suite.parts,
-        skip=job["skip"],
-        starting=lambda index, line: channel.send({"statement": index, "line": line}),
-    )
-    review = after_loading()
-    channel.send({"notes": loaded.notes, "review": review})
-    runner, checks = Runner(suite, answer, loaded, clock), {each.id: each for each in suite.checks}
-    threads, depth, pid = threading.active_count(), sys.getrecursionlimit(), os.getpid()
-
-    def allow_fixtures_patches() -> None:
-        if not loaded.probe.entered:
-            guard.allow()
-
-    def run(id: str, shrink: bool) -> Message:
-        try:
-            verdict = runner.run(checks[id], shrink=shrink)
-        except Exception as error:
-            verdict = our_fault(error)
-        sys.setrecursionlimit(depth)
-        if found := findings():
-            verdict = Verdict("failed", f"{found[0]} That earns no points.", review=found)
-        verdict.retire |= threading.active_count() > threads  # they would spend later budgets
-        return {"check": id, **vars(verdict)}
-
-    suite.caller.on_shared_fixture = allow_fixtures_patches
-    while request := channel.receive():
-        _fresh_streams()
-        with suppress(OSError):
-            os.chdir(cwd)
-        reply: Message = {}
-        if "run" in request:
-            reply = run(request["run"], request["shrink"])
-        elif "draw" in request:
-            runner.draw(checks[request["draw"]])
-        elif "picture" in request:
-            from pytest_agentlab.grading.pictures import run_picture
-
-            reply = run_picture(suite.lab, request["picture"], answer, loaded.module, clock)
-        elif "tear_down" in request:
-            suite.caller.tear_down()
-        if os.getpid() != pid:  # the answer forked, and this is its child
-            return
-        with suppress(Exception):
-            sys.stdout.flush()
-        channel.send(reply)
 
 
 def _report_stacks() -> None:
@@ -132,12 +145,6 @@ def _fresh_streams() -> None:
             stream = open(number, mode, 1, "utf-8", "backslashreplace", closefd=False)  # noqa: SIM115
             _streams[name] = stream
             setattr(sys, name, stream)
-
-
-def _spare_parent(parent: int, event: str, args: tuple[Any, ...]) -> None:
-    """Make it a plain failure of the check, since a lost grader counts as our fault."""
-    if event == "os.kill" and args[0] == parent and args[1]:
-        raise Stop("Your code tried to kill its parent process, which is the grader.")
 
 
 def _no_input(*_: object) -> NoReturn:

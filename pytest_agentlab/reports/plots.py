@@ -2,9 +2,12 @@
 
 import io
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
+
+from pytest_agentlab.basics.text import count
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,9 +40,7 @@ class Timelines:
                     heights = [height] * len(times)
                     axes.scatter(times, heights, 60, color, marker=marker, zorder=3, label=kind)
         calls = [sum(what != "wait" for _, what, _ in row) for row in self.rows.values()]
-        names = [
-            f"{name}\n{n} call{'s' * (n != 1)}" for name, n in zip(self.rows, calls, strict=True)
-        ]
+        names = [f"{name}\n{count(n, 'call')}" for name, n in zip(self.rows, calls, strict=True)]
         axes.set_yticks(range(len(names)), names)
         axes.set(xlabel="seconds", ylim=(len(names) - 0.5, -0.6))
 
@@ -91,9 +92,7 @@ class Counts:
     def draw(self, axes: "Axes") -> None:
         colors = [_ORANGE, _BLUE, _GREEN, _GREY]
         for index, (label, times) in enumerate(self.series.items()):
-            counts: dict[int, int] = {}
-            for time in times:
-                counts[int(time // self.step)] = counts.get(int(time // self.step), 0) + 1
+            counts = Counter(int(time // self.step) for time in times)
             starts, color = [slot * self.step for slot in counts], colors[index % len(colors)]
             heights = list(counts.values())
             axes.bar(starts, heights, self.step, align="edge", color=color, alpha=0.75, label=label)

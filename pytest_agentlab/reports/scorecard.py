@@ -41,7 +41,7 @@ def text(lab: LabResult, task: str | None = None) -> str:
     failures = [check for each in tasks for check in _failures(each)]
     for check in failures[:1]:
         lines += ["", check.title, textwrap.indent(_explanation(check), "  ")]
-        lines += [f"  Hint:      {check.hint}"] * bool(check.hint) + [""]
+        lines += [f"  Hint:      {check.hint}", ""] if check.hint else [""]
     lines += [f"Also failing: {check.title}" for check in failures[1:]]
     lines += [f"Note: {note}" for note in _notes(lab, tasks)]
     return printable("\n".join([*lines, _advice(lab, task)]).rstrip())
@@ -110,7 +110,7 @@ def _note_html(note: str) -> str:
 
 def _fold(summary: str, body: str, unfolded: bool = False) -> str:
     return (
-        f'<details{" open" * unfolded}><summary style="cursor:pointer">{summary}</summary>'
+        f'<details{" open" if unfolded else ""}><summary style="cursor:pointer">{summary}</summary>'
         f'<div style="margin-left:1.1em">{body}</div></details>'
     )
 

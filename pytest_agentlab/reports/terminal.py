@@ -56,11 +56,11 @@ def render(
     lines: list[str] = []
     for lab in labs:
         if lab.started or (step and step[0] is lab):
-            lines += [""] * bool(lines and lines[-1]) + [*screen.lab(lab), ""]
+            lines = [*_spaced(lines), *screen.lab(lab), ""]
         else:
             lines += [screen.heading(lab, "not run" if lab.partial else "to do")]
             lines += screen.notes(lab)
-    lines += [""] * bool(lines and lines[-1])
+    lines = _spaced(lines)
     # One cause, such as a syntax error, may have failed many checks with the same words.
     distinct: dict[tuple[str, ...], _Failure] = {}
     for failure in failures:
@@ -78,6 +78,10 @@ def render(
     lines += screen.total(labs)
     lines += screen.wrap(f"Next: {_advice(labs, step, paths or {})}")
     return inert("\n".join(lines)) + "\n"
+
+
+def _spaced(lines: list[str]) -> list[str]:
+    return [*lines, ""] if lines and lines[-1] else lines
 
 
 def next_step(labs: Sequence[LabResult]) -> tuple[LabResult, TaskResult] | None:

@@ -41,9 +41,10 @@ def test_every_public_name_is_documented():
 
 
 def test_every_public_name_loads_as_the_object_that_type_checkers_see():
-    declared = list(imports(Path(pytest_agentlab.__file__)))
-    assert sorted(name for _, name in declared) == sorted(pytest_agentlab.__all__)
-    for module, name in declared:
+    source = Path(pytest_agentlab.__file__).read_text()
+    for name in pytest_agentlab.__all__:
+        module = f"pytest_agentlab.{pytest_agentlab._HOMES[name]}"
+        assert f"from {module} import *" in source
         assert getattr(pytest_agentlab, name) is getattr(import_module(module), name)
 
 

@@ -35,11 +35,6 @@ class Clock(Ledger):
     def current() -> "Clock | None":
         return _started[-1] if _started else None
 
-    @staticmethod
-    def warm_up() -> None:
-        """Do the slow part of `start` now. Call it last before forking."""
-        patches.prepare()
-
     def start(self) -> Self:
         if self in _started:
             raise RuntimeError("This clock is already running.")

@@ -23,19 +23,11 @@ _METHODS = [
 
 _searched: dict[str, tuple[tuple[int, int], list[_Place]]] = {}
 """For each module: its id and size when it was last searched, and what was found in it."""
-_prepared: tuple[tuple[int, str], list[_Place]] | None = None
 _undo: list[tuple[Any, str, Any, Any]] = []
 
 
-def prepare() -> None:
-    """Search now, and trust the result for as long as nothing more is imported."""
-    global _prepared
-    if not _prepared or _prepared[0] != _imports():
-        _prepared = (_imports(), _search_modules())
-
-
 def apply() -> None:
-    found = _prepared[1] if _prepared and _prepared[0] == _imports() else _search_modules()
+    found = _search_modules()
     for owner, name, fake in (*faketime.PATCHES, *threads.PATCHES, *loops.PATCHES):
         _replace(owner, name, fake)
     for owner, name in found:
@@ -61,11 +53,6 @@ def undo() -> None:
 def _replace(owner: Any, name: str, fake: Any) -> None:
     _undo.append((owner, name, getattr(owner, name), fake))
     setattr(owner, name, fake)
-
-
-def _imports() -> tuple[int, str]:
-    """A value that changes whenever a module is imported."""
-    return len(sys.modules), next(reversed(sys.modules))
 
 
 def _search_modules() -> list[_Place]:

@@ -51,7 +51,7 @@ class Cluster:
             "distributed",
             "distributed.client",
             "tornado",
-        ):  # we report their errors ourselves
+        ):  # we say it ourselves
             logging.getLogger(name).setLevel(logging.CRITICAL)
         try:
             dask.comm.get_address_host_port(address)  # a client made with a bad one hangs at exit

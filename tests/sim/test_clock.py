@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import datetime as dt
+import logging
 import os
 import pickle
 import queue
@@ -11,6 +12,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from time import monotonic, sleep
 from types import ModuleType
@@ -21,7 +23,7 @@ import tenacity
 from freezegun import freeze_time
 
 from pytest_agentlab import ConnectionReset, Overloaded
-from pytest_agentlab.sim.clock import START, Clock
+from pytest_agentlab.sim.clock import START, Clock, readings
 from pytest_agentlab.sim.stop import EndlessWaiting
 
 REAL = {"monotonic": time.monotonic, "time": time.time, "sleep": time.sleep}
@@ -217,10 +219,7 @@ def test_an_endless_retry_is_stopped_through_except_exception(clock, seconds, re
                 continue
 
 
-def test_the_time_outs_of_the_standard_library_stay_real(clock):
-    with pytest.raises(queue.Empty):
-        queue.Queue().get(timeout=0.01)
-    assert not threading.Event().wait(0.01)
+def test_the_time_outs_of_subprocess_stay_real(clock):
     with pytest.raises(subprocess.TimeoutExpired):
         subprocess.run([sys.executable, "-Sc", "import time; time.sleep(60)"], timeout=0.05)
     assert subprocess.run([sys.executable, "-Sc", ""], timeout=60).returncode == 0
@@ -265,6 +264,28 @@ def test_a_loop_that_only_watches_the_clock_ends(clock):
     while time.monotonic() < end:
         pass
     assert (round(clock.elapsed), clock.sleeps) == (60, [])
+
+
+@pytest.mark.parametrize("wait", ["lock", "simple queue"])
+def test_polling_with_a_real_time_out_until_a_deadline_ends(clock, monkeypatch, wait):
+    monkeypatch.setattr(readings, "_POLLING_SECONDS", 0.1)
+    lock, jobs = threading.Lock(), queue.SimpleQueue()
+    lock.acquire()
+    end = time.monotonic() + 0.05
+    while time.monotonic() < end:
+        with suppress(queue.Empty):
+            lock.acquire(timeout=0.02) if wait == "lock" else jobs.get(timeout=0.02)
+    assert clock.elapsed >= 0.1 and clock.sleeps == []
+
+
+def test_slow_work_that_reads_the_clock_is_not_taken_for_polling(clock, monkeypatch):
+    monkeypatch.setattr(readings, "_POLLING_SECONDS", 0.1)
+    lock = threading.Lock()
+    lock.acquire()
+    for _ in range(15):
+        logging.makeLogRecord({})
+        lock.acquire(timeout=0.01)
+    assert clock.elapsed == 0
 
 
 def test_sched_waits_in_virtual_time(clock):

@@ -6,6 +6,7 @@ import sys
 import time
 from concurrent.futures import Executor, Future
 from threading import Timer
+from types import SimpleNamespace
 
 import pytest
 import pytest_asyncio
@@ -45,6 +46,20 @@ async def test_a_blocking_sleep_holds_up_other_tasks_as_it_does_for_real(clock):
         return clock.elapsed
 
     assert await asyncio.gather(wake(), block()) == [10, None]
+
+
+def test_a_short_sleep_passes_time_on_a_system_with_a_coarse_clock(monkeypatch):
+    """Before Python 3.13, the monotonic clock of Windows moves in steps of 15.6 ms."""
+
+    async def main():
+        await asyncio.gather(asyncio.sleep(0.001), asyncio.sleep(0.01))
+        await asyncio.wait_for(asyncio.sleep(0.002), 0.003)
+
+    monkeypatch.setattr(time, "get_clock_info", lambda name: SimpleNamespace(resolution=0.015625))
+    with asyncio.Runner() as runner:
+        with Clock() as clock:
+            runner.run(main())
+        assert (clock.elapsed, runner.get_loop()._clock_resolution) == (0.012, 0.015625)
 
 
 @pytest_asyncio.fixture

@@ -108,10 +108,10 @@ def test_a_queue_hands_over_at_the_right_time(clock):
     assert [done.get(), done.get()] == [600, 1500]
 
 
-def test_a_real_time_out_on_a_sleeping_thread_still_expires(clock):
+def test_a_time_out_on_a_sleeping_thread_expires(clock):
     thread = start(time.sleep, 3600)
     thread.join(timeout=0.02)
-    assert thread.is_alive() and clock.elapsed == 0
+    assert thread.is_alive() and clock.elapsed == 0.02
     thread.join()
     assert clock.elapsed == 3600
 

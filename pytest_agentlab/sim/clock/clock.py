@@ -20,7 +20,7 @@ class Clock(Ledger):
     """One time for `time`, `datetime` and asyncio, which jumps ahead whenever the code waits.
 
     A clock started inside another has its own time and records; the outer one stands still.
-    Time-outs of `subprocess`, `threading`, `queue` and sockets stay real.
+    Time-outs of `subprocess`, locks and sockets stay real.
     """
 
     def __init__(self) -> None:

@@ -13,20 +13,16 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+from pytest_agentlab.sim.clock.callers import TOOLS, package_of
 from pytest_agentlab.sim.clock.freezer import calendars, unfrozen
+from pytest_agentlab.sim.clock.rivals import trio_needs_real_time
 from pytest_agentlab.sim.clock.scheduler import MICRO, MONOTONIC_START, Scheduler, active
 
 __tracebackhide__ = True
 
-TOOLS = frozenset(
-    {"_pytest", "pluggy", "hypothesis", "xdist", "execnet", "coverage", "pytest_timeout"}
-    | {"debugpy", "IPython", "ipykernel", "jupyter_client", "zmq", "freezegun", "watchfiles"}
-    | {"psutil", "subprocess", "multiprocessing"}
-)
-"""Packages that always get real time. Whole names: `pluggy_agent` is not one of them."""
 # These read the time only to measure their own time-outs. Their sleeps are virtual all the same,
 # because `Thread(target=time.sleep)` calls `sleep` from `threading`.
-_READS_REAL_TIME = TOOLS | {"threading", "concurrent", "queue", "selectors", "socket", "ssl"}
+_READS_REAL_TIME = TOOLS | {"threading", "queue", "selectors", "socket", "ssl"}
 
 _EPOCH = dt.datetime(1970, 1, 1)
 
@@ -44,9 +40,9 @@ class _StandIn:
 
     def call_from(self, caller: FrameType | None, *args: Any) -> Any:
         if scheduler := active():
-            module = caller.f_globals.get("__name__") if caller else ""
-            if str(module).partition(".")[0] not in self._exempt:
-                scheduler.note_reading()
+            package = package_of(caller)
+            if package not in self._exempt and not (package == "trio" and trio_needs_real_time()):
+                scheduler.note_reading(caller)
                 return self._virtual(scheduler, *args)
         return self.real(*args)
 

@@ -7,6 +7,7 @@ costs more than grading a small lab, and it replaces the datetime class, which b
 import time
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from freezegun import api
@@ -21,3 +22,7 @@ The last one counts. So a `freeze_time` works both inside a clock and around it.
 def unfrozen(name: str, module: object = time) -> Any:
     """The real `module.name`, even if a `freeze_time` has replaced it."""
     return getattr(api, f"real_{name}", getattr(module, name))
+
+
+# `freeze_time` replaces the bare function in every module, but does not look inside a partial.
+real_monotonic: Callable[[], float] = partial(unfrozen("monotonic"))

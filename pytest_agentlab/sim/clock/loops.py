@@ -10,17 +10,18 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import MethodType
 from typing import Any
 
+from pytest_agentlab.sim.clock.freezer import real_monotonic
+from pytest_agentlab.sim.clock.members import Wait
 from pytest_agentlab.sim.clock.scheduler import (
     MICRO,
     MONOTONIC_START,
     SHORTEST_REAL_WAIT,
     Scheduler,
-    Wait,
     active,
     holds,
-    real_monotonic,
     running,
     to_ticks,
 )
@@ -41,6 +42,9 @@ _END_OF_SLEEP = asyncio.futures._set_result_unless_cancelled  # type: ignore[att
 _OUTSIDER_GRACE = 0.5
 # If a loop is never idle, time jumps to its next timer this many times. Then it is stopped.
 _FORCED_JUMPS = 2
+# A loop runs a timer early if it is due within the resolution of the system's clock. On Windows
+# that can be 15.6 ms, so a shorter sleep would pass no time.
+_RESOLUTION = 1e-9
 _DEADLOCK = "Deadlock: every task is waiting, and nothing is left that could wake one."
 
 
@@ -48,6 +52,7 @@ _DEADLOCK = "Deadlock: every task is waiting, and nothing is left that could wak
 class _State:
     scheduler: Scheduler
     loop: Any
+    real_resolution: float
     children: list[Callable[[], bool]] = field(default_factory=list)
     """For each piece of work in another process, whether it is still going."""
     stops: list[tuple[Stop, Any]] = field(default_factory=list)
@@ -61,6 +66,7 @@ class _State:
 
     def release(self) -> None:
         _shift_timers(self.loop, real_monotonic() - self.scheduler.monotonic())
+        self.loop._clock_resolution = self.real_resolution
 
 
 def _shift_timers(loop: Any, seconds: float) -> None:
@@ -74,18 +80,31 @@ def _adopt(scheduler: Scheduler, loop: Any) -> _State:
     if state is None:
         for closed in [other for other in list(scheduler.loops) if other.is_closed()]:
             scheduler.loops.pop(closed, None)
-        state = scheduler.loops[loop] = _State(scheduler, loop)
+        state = scheduler.loops[loop] = _State(scheduler, loop, loop._clock_resolution)
+        loop._clock_resolution = _RESOLUTION
         _shift_timers(loop, scheduler.monotonic() - real_monotonic())
     return state
 
 
 def _time(loop: Any) -> float:
+    if _is_nested(loop):
+        # nest_asyncio gives the loop's class a `_run_once` that hides ours. Every turn asks for
+        # the time, so this is the place to put ours in front again.
+        loop._run_once = MethodType(_run_once, loop)
     for scheduler in running[-1:]:
         if active() and loop._thread_id in (None, threading.get_ident()):
             _adopt(scheduler, loop)
         if loop in scheduler.loops:
             return scheduler.monotonic()
     return real_monotonic()
+
+
+def _is_nested(loop: Any) -> bool:
+    return hasattr(loop, "_nest_patched")
+
+
+def _real_turn(loop: Any) -> None:
+    (type(loop)._run_once if _is_nested(loop) else _real_run_once)(loop)
 
 
 def _call_later(loop: Any, delay: float, callback: Any, *args: Any, **kwargs: Any) -> Any:
@@ -133,7 +152,7 @@ def _run_once(loop: Any) -> None:
         for scheduler in running[-1:]:
             if adopted := scheduler.loops.pop(loop, None):  # Its thread has become an outsider.
                 adopted.release()
-        return _real_run_once(loop)  # type: ignore[no-any-return]
+        return _real_turn(loop)
     try:
         return _turn(scheduler, loop, _adopt(scheduler, loop))
     except Stop:
@@ -159,7 +178,7 @@ def _turn(scheduler: Scheduler, loop: Any, state: _State) -> None:
         _raise_unawaited_stop(state)
         _idle(scheduler, loop, state)
         loop.call_soon(int)  # With something ready, the loop itself never blocks.
-    _real_run_once(loop)
+    _real_turn(loop)
     stop, state.pending_stop = state.pending_stop, None
     if stop:
         raise stop
@@ -226,12 +245,14 @@ def _idle(scheduler: Scheduler, loop: Any, state: _State) -> None:
         if deadline is None
         else max((deadline - scheduler.now) / MICRO, SHORTEST_REAL_WAIT)
     )
-    quiet_from = began + (scheduler.ledger.io_grace if _has_sockets(loop) else 0)
+    has_sockets = _has_sockets(loop)
+    quiet_from = began + (scheduler.ledger.io_grace if has_sockets else 0)
     wait = Wait(
         deadline,
         wake=loop._write_to_self,
         is_over=lambda: bool(loop._ready) or real_monotonic() < quiet_from or has_children,
         on_threads=deadline is None or scheduler.has_jobs(),
+        on_sockets=has_sockets,
     )
     has_children, pause = _has_children(state), 0.0
     if _poll(loop, 0):
@@ -263,7 +284,7 @@ def _is_deadlocked(scheduler: Scheduler, loop: Any, began: float) -> bool:
         waits = [member.wait for member in scheduler.members.values()]
         if threading.active_count() > len(waits) and real_monotonic() - began < _OUTSIDER_GRACE:
             return False
-        if any(not wait or wait.deadline is not None or wait.horizon < math.inf for wait in waits):
+        if any(not wait or wait.deadline is not None for wait in waits):
             return False
         return not (_has_sockets(loop) or scheduler.is_busy(math.inf) or _poll(loop, 0))
 

@@ -6,10 +6,13 @@ import sys
 from types import FunctionType, ModuleType
 from typing import Any
 
-from pytest_agentlab.sim.clock import faketime, loops, threads
+from pytest_agentlab.sim.clock import faketime, loops, rivals, threads, waits
+from pytest_agentlab.sim.clock.callers import TOOLS
 
 _Place = tuple[Any, str]
-_LEFT_ALONE = (faketime.TOOLS | sys.stdlib_module_names | {"pytest_agentlab"}) - {"sched"}
+_LEFT_ALONE = (TOOLS | sys.stdlib_module_names | {"pytest_agentlab"}) - {"sched"}
+
+_PATCHES = (*faketime.PATCHES, *threads.PATCHES, *waits.PATCHES, *loops.PATCHES, *rivals.PATCHES)
 
 # Tells the interpreter to forget what it has cached about a class.
 _type_modified = ctypes.pythonapi.PyType_Modified
@@ -36,7 +39,7 @@ def prepare() -> None:
 
 def apply() -> None:
     found = _prepared[1] if _prepared and _prepared[0] == _imports() else _search_modules()
-    for owner, name, fake in (*faketime.PATCHES, *threads.PATCHES, *loops.PATCHES):
+    for owner, name, fake in _PATCHES:
         _replace(owner, name, fake)
     for owner, name in found:
         real = getattr(owner, name, None)

@@ -9,20 +9,18 @@ import math
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import partial
-from itertools import islice
 from time import sleep as real_sleep
+from types import FrameType
 from typing import Any
 
-from pytest_agentlab.sim.clock.freezer import unfrozen
+from pytest_agentlab.sim.clock.callers import has_unknown_threads
+from pytest_agentlab.sim.clock.freezer import real_monotonic as real_monotonic
+from pytest_agentlab.sim.clock.members import Member, Wait
+from pytest_agentlab.sim.clock.readings import Readings
 from pytest_agentlab.sim.stop import EndlessWaiting
 from pytest_agentlab.sim.timeline import Event, Timeline, format_seconds
 
 __tracebackhide__ = True
-
-# `freeze_time` replaces the bare function in every module, but does not look inside a partial.
-real_monotonic: Callable[[], float] = partial(unfrozen("monotonic"))
 
 MICRO = 1_000_000
 MONOTONIC_START = 1000
@@ -32,12 +30,11 @@ MONOTONIC_START = 1000
 _GRACE_AWAITED, _GRACE_BACKGROUND = 0.5, 0.02
 # If time cannot jump, a wait ends after its real length, but not before this many real seconds.
 SHORTEST_REAL_WAIT = 1.0
-# A thread that wakes this often while nobody waits for it becomes an outsider.
+# A thread that wakes this often while nobody waits for it becomes an outsider. One that times out
+# this often is taken to be polling, and time no longer stops at each of its time-outs.
 _MAX_BACKGROUND_WAKES = 100
 # Real seconds between a sleeping thread's checks of whether time can move.
 _FIRST_PAUSE, _LONGEST_PAUSE, _IDLE_PAUSE = 0.0002, 0.05, 5.0
-# After this many readings of a clock that stands still, each further one takes this many ticks.
-_MAX_READINGS, _TICKS_PER_READING = 200_000, 10_000
 
 running: list["Scheduler"] = []
 """One per started clock. The last is in charge."""
@@ -74,37 +71,6 @@ class Ledger:
     """Real seconds that an event loop waits for its open sockets before time jumps."""
 
 
-@dataclass(eq=False)
-class Wait:
-    """What a thread is blocked on. Times are in ticks."""
-
-    deadline: int | None = None
-    wake: Callable[[], object] = lambda: None
-    is_over: Callable[[], bool] = lambda: False
-    on_threads: bool = False
-    """Whether another thread is expected to end this wait."""
-    horizon: float = math.inf
-    """A wait with a real time-out lets virtual time go no further than that time-out."""
-    condition: object = None
-    since: float = field(default_factory=real_monotonic)
-
-
-@dataclass(eq=False)
-class Member:
-    """A thread that lives in virtual time. `pool` is set while it runs an executor's job."""
-
-    thread: threading.Thread
-    pool: object = None
-    wait: Wait | None = None
-    running_since: float = field(default_factory=real_monotonic)
-    background_wakes: int = 0
-    unrecorded: list[Event] = field(default_factory=list)
-    failure: str = ""
-
-    def resume(self) -> None:
-        self.wait, self.running_since = None, real_monotonic()
-
-
 class Scheduler:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
@@ -119,7 +85,8 @@ class Scheduler:
     def reset(self) -> None:
         self.release_loops()
         self.take_over()
-        self.now = self.spins = self.readings = 0
+        self.now = self.spins = 0
+        self._readings = Readings()
 
     def take_over(self) -> None:
         """Make the calling thread the main one, and every other an outsider."""
@@ -148,6 +115,10 @@ class Scheduler:
 
     def me(self) -> Member:
         return self.members.get(threading.get_ident()) or Member(threading.current_thread())
+
+    def is_under_test(self, member: Member) -> bool:
+        """True for the main thread and for jobs. Any other thread may be a background helper."""
+        return member is self.main or member.pool is not None
 
     def has_jobs(self) -> bool:
         with self.lock:
@@ -182,12 +153,12 @@ class Scheduler:
         span = f"{limit / 86400:g} days" if limit >= 2 * 86400 else f"{limit:g} seconds"
         return f"The code would still be waiting after {span}."
 
-    def note_reading(self) -> None:
+    def note_reading(self, caller: FrameType | None) -> None:
         """Code that only watches the clock would wait for ever, so readings begin to take time."""
-        self.readings += 1
-        if self.readings > _MAX_READINGS:
-            self.move_to(self.now + _TICKS_PER_READING)
-            self.readings = _MAX_READINGS
+        readings = self._readings
+        if seconds := readings.add(caller if self.is_under_test(self.me()) else None):
+            self.move_to(self.now + to_ticks(seconds))
+            self._readings = readings
 
     def count_spin(self) -> bool:
         """Count a turn that took no time. True once there have been too many in a row."""
@@ -242,10 +213,7 @@ class Scheduler:
 
     def _first_sleepers(self) -> list[Member]:
         with self.lock:
-            sleepers = (
-                m for m in self.members.values() if (w := m.wait) and w.deadline is not None
-            )
-            return list(islice(sleepers, 4))
+            return [member for _, _, member in self._deadlines()[:4]]
 
     @contextmanager
     def alarm(self, deadline: int, ring: Callable[[], object]) -> Iterator[None]:
@@ -265,13 +233,74 @@ class Scheduler:
             raise EndlessWaiting(reason)
 
     def move_to(self, deadline: int) -> None:
+        """Wake the sleepers that are due. Only `step` can tell whether a time-out may expire."""
         with self.lock:
-            self.now, self.spins, self.readings = max(self.now, deadline), 0, 0
-            for member in self.members.values():
-                wait = member.wait
-                if wait and wait.deadline is not None and wait.deadline <= self.now:
+            self.now, self.spins, self._readings = max(self.now, deadline), 0, Readings()
+            for due, wait, member in self._deadlines():
+                if due <= self.now and not wait.is_time_out:
                     member.resume()
                     wait.wake()
+
+    def note_time_out(self, member: Member, deadline: int) -> None:
+        """Count a wait that has timed out. If it did so in real time, the clock catches up."""
+        with self.lock:
+            if self.me() is not member or member.failure:
+                return
+            member.time_outs += 1
+            limit = self.ledger.max_sleeps
+            if member.time_outs > limit and self._is_in_foreground(member):
+                member.failure = f"The code timed out {limit:,} times and still had not finished."
+            elif member is self.main or self._holds_up_main(member):
+                self.move_to(deadline)
+
+    def _holds_up_main(self, member: Member) -> bool:
+        """Whether the main thread is waiting for this member, with no time-out of its own."""
+        main = self.main.wait
+        if main is None or not main.on_threads or main.is_time_out:
+            return False
+        return member.pool is not None or self._is_all_quiet(main, _GRACE_AWAITED, math.inf)
+
+    def _is_all_quiet(self, main: Wait, grace: float, job_grace: float) -> bool:
+        # The other threads are checked first. One that finishes in between has ended the main
+        # thread's wait by then, and the last checks see that.
+        if self.is_busy(grace, job_grace) or any(hold() for hold in holds):
+            return False
+        return not main.is_over() and self.main.wait is main
+
+    def _deadlines(self) -> list[tuple[int, Wait, Member]]:
+        return [
+            (wait.deadline, wait, member)
+            for member in self.members.values()
+            if (wait := member.wait) and wait.deadline is not None
+        ]
+
+    def _sees_everything(self) -> bool:
+        """Whether it is certain that only the passing of time can end a wait."""
+        waits = [member.wait for member in self.members.values()]
+        if any(wait is None or wait.on_sockets for wait in waits):
+            return False
+        return not has_unknown_threads(self.members)
+
+    def _next_stop(self) -> tuple[int, Wait, Member] | None:
+        """The deadline that time should jump to, once every thread is waiting."""
+        due = self._deadlines()
+        if time_outs := [(tick, member) for tick, wait, member in due if wait.is_time_out]:
+            if self._sees_everything():
+                pollers = [member for _, member in time_outs if self._polls_in_background(member)]
+                due = [each for each in due if each[2] not in pollers] or due
+            else:
+                # The time-outs take real time, and virtual time does not pass one that matters.
+                ends = [tick for tick, member in time_outs if self._is_in_foreground(member)]
+                limit = min(ends, default=math.inf)
+                due = [each for each in due if not each[1].is_time_out and each[0] <= limit]
+        # A sleep that ends at the same tick as a time-out comes first.
+        return min(due, key=lambda each: (each[0], each[1].is_time_out), default=None)
+
+    def _is_in_foreground(self, member: Member) -> bool:
+        return member is self.main or (member.pool is not None and self._main_waits_on_threads())
+
+    def _polls_in_background(self, member: Member) -> bool:
+        return member.time_outs > _MAX_BACKGROUND_WAKES and not self._is_in_foreground(member)
 
     def _main_waits_on_threads(self) -> bool:
         wait = self.main.wait
@@ -297,37 +326,30 @@ class Scheduler:
             main = self.main.wait
             if main is None or self._real_blocks or self not in running[-1:]:
                 return False
-            due = [
-                (wait.deadline, member)
-                for member in self.members.values()
-                if (wait := member.wait) and wait.deadline is not None
-            ]
-            if not due:
+            if (stop := self._next_stop()) is None:
                 return False
-            deadline, first = min(due, key=lambda pair: pair[0])
+            deadline, wait, first = stop
             grace = _GRACE_AWAITED if main.on_threads else _GRACE_BACKGROUND
             # A job that seems to run may be blocked on a lock that a sleeping thread holds, so
             # that thread must wake in the end. The main thread's timers wait for the job.
             job_grace = math.inf if first is self.main else _GRACE_AWAITED
-            # The other threads are checked first. One that finishes in between has ended the
-            # main thread's wait by then, and the second check sees that.
-            if deadline > main.horizon or self.is_busy(grace, job_grace):
+            if not self._is_all_quiet(main, grace, job_grace):
                 return False
-            if any(hold() for hold in holds) or main.is_over() or self.main.wait is not main:
+            if self._next_stop() != stop:  # A thread has begun or ended a wait meanwhile.
                 return False
             reason = self.too_late(deadline)
             if main.on_threads:
                 reason = self._record_threads() or reason
-            elif first is not self.main:
+            elif first is not self.main and not wait.is_time_out:
                 first.background_wakes += 1
                 if first.background_wakes > _MAX_BACKGROUND_WAKES:
                     self.members = {k: m for k, m in self.members.items() if m is not first}
-            if reason and (wait := first.wait):
-                first.failure = reason
+            first.failure = reason
+            if not reason:
+                self.move_to(deadline)
+            if first.wait is wait and (reason or wait.is_time_out):
                 first.resume()
                 wait.wake()
-            else:
-                self.move_to(deadline)
             return True
 
     def _record_threads(self) -> str:

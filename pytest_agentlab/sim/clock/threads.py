@@ -1,40 +1,44 @@
-"""Tells the scheduler when threads start, block and finish. Their own time-outs stay real.
+"""Tells the scheduler when threads and their jobs start and finish.
 
-Every private name of `concurrent.futures` that we use is in this file.
+Every private name of `concurrent.futures`, and all that we know about anyio, is in this file.
 """
 
-import math
+import queue
+import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from concurrent.futures.thread import _WorkItem
 from contextlib import contextmanager
 from typing import Any
 
-from pytest_agentlab.sim.clock.scheduler import Member, Scheduler, Wait, active, running, to_ticks
+from pytest_agentlab.sim.clock.callers import package_of
+from pytest_agentlab.sim.clock.members import Member
+from pytest_agentlab.sim.clock.scheduler import Scheduler, active, running
 
 _real_start = threading.Thread.start
-_real_join = threading.Thread.join
-_real_wait = threading.Condition.wait
-_real_notify = threading.Condition.notify
+_real_put_nowait = queue.Queue.put_nowait
+_real_task_done = queue.Queue.task_done
 _real_submit = ThreadPoolExecutor.submit
 _real_work = _WorkItem.run
 # Threads started beyond this many at once are outsiders, so that a leak of threads stays cheap.
 _MAX_MEMBERS = 256
 _starting = threading.local()
+# Held while anyio's worker gets a job, so that the end of its last job cannot come in between.
+_handing_over = threading.Lock()
 
 
 @contextmanager
 def _starting_threads() -> Iterator[None]:
     """`Thread.start` waits for the thread to come up. Time must not jump during that wait."""
-    outer, _starting.now = _is_starting(), True
+    outer, _starting.now = is_starting(), True
     try:
         yield
     finally:
         _starting.now = outer
 
 
-def _is_starting() -> bool:
+def is_starting() -> bool:
     return getattr(_starting, "now", False)
 
 
@@ -58,8 +62,11 @@ def _as_member(scheduler: Scheduler, key: int, member: Member) -> Iterator[None]
 def _start(thread: threading.Thread) -> None:
     scheduler = active()
     # A pool's thread is a member only while it has a job.
-    if scheduler is None or _is_starting() or thread.ident is not None:
+    if scheduler is None or is_starting() or thread.ident is not None:
         return _real_start(thread)
+    if _is_anyio_worker(thread):
+        with _starting_threads():
+            return _real_start(thread)
     member, run = Member(thread), thread.run
 
     def run_as_member() -> None:
@@ -100,48 +107,38 @@ def _work(job: Any, *args: Any) -> None:
     return _real_work(job, *args)
 
 
-def _block(call: Callable[[], Any], timeout: float | None, **details: Any) -> Any:
+def _is_anyio_worker(thread: threading.Thread) -> bool:
+    return thread.name == "AnyIO worker thread"
+
+
+def _put_nowait(inbox: "queue.Queue[Any]", item: Any) -> None:
+    """anyio hands a job to a worker through that worker's own queue. None tells it to end."""
     scheduler = active()
-    if scheduler is None or scheduler.is_alone() or _is_starting():
-        return call()
-    member = scheduler.me()
-    horizon = math.inf if timeout is None else scheduler.now + to_ticks(timeout)
-    member.wait = Wait(on_threads=True, horizon=horizon, **details)
-    try:
-        scheduler.step()
-        return call()
-    finally:
-        member.resume()
+    if scheduler is None or item is None or package_of(sys._getframe(1)) != "anyio":
+        return _real_put_nowait(inbox, item)
+    with _handing_over:
+        for thread in filter(_is_anyio_worker, threading.enumerate()):
+            if vars(thread).get("queue") is inbox and thread.ident:
+                with scheduler.lock:
+                    scheduler.members.setdefault(thread.ident, Member(thread, pool=inbox))
+        return _real_put_nowait(inbox, item)
 
 
-def _join(thread: threading.Thread, timeout: float | None = None) -> None:
-    def is_over() -> bool:
-        """A thread that is not a member is ending, or working in real time."""
-        members = [member for each in running[-1:] for member in each.members.values()]
-        return all(member.thread is not thread for member in members)
-
-    _block(lambda: _real_join(thread, timeout), timeout, is_over=is_over)
-
-
-def _wait(condition: threading.Condition, timeout: float | None = None) -> bool:
-    return bool(_block(lambda: _real_wait(condition, timeout), timeout, condition=condition))
-
-
-def _notify(condition: threading.Condition, n: int = 1) -> None:
-    """A notified thread counts as running from now, not from when the system next runs it."""
+def _task_done(inbox: "queue.Queue[Any]") -> None:
+    """anyio's worker has reported its result. It may have been given its next job already."""
+    _real_task_done(inbox)
     for scheduler in running[-1:]:
-        members = list(scheduler.members.values())
-        waiting = [(w.since, m) for m in members if (w := m.wait) and w.condition is condition]
-        for _, member in sorted(waiting, key=lambda pair: pair[0])[:n]:
-            member.resume()
-    _real_notify(condition, n)
+        if scheduler.me().pool is inbox:
+            with _handing_over, scheduler.lock:
+                if not any(list(inbox.queue)):
+                    scheduler.members.pop(threading.get_ident(), None)
+                    scheduler.step()
 
 
 PATCHES: list[tuple[object, str, object]] = [
     (threading.Thread, "start", _start),
-    (threading.Thread, "join", _join),
-    (threading.Condition, "wait", _wait),
-    (threading.Condition, "notify", _notify),
     (ThreadPoolExecutor, "submit", _submit),
     (_WorkItem, "run", _work),
+    (queue.Queue, "put_nowait", _put_nowait),
+    (queue.Queue, "task_done", _task_done),
 ]

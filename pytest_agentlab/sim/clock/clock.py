@@ -52,7 +52,9 @@ class Clock(Ledger):
         running.append(self.scheduler)
         _started.append(self)
         self._outer_zone = os.environ.get("TZ")
-        self.utc_offset = self._utc_offset
+        # Setting the zone is a fifth of the cost of a start, and most servers are on UTC already.
+        if self._utc_offset or self._outer_zone is not None or time.tzname != ("UTC", "UTC"):
+            self.utc_offset = self._utc_offset
         return self
 
     def stop(self) -> None:

@@ -86,7 +86,7 @@ class Scheduler:
         self.release_loops()
         self.take_over()
         self.now = self.spins = 0
-        self._readings = Readings()
+        self._readings: Readings | None = None
 
     def take_over(self) -> None:
         """Make the calling thread the main one, and every other an outsider."""
@@ -155,10 +155,10 @@ class Scheduler:
 
     def note_reading(self, caller: FrameType | None) -> None:
         """Code that only watches the clock would wait for ever, so readings begin to take time."""
-        readings = self._readings
+        readings = self._readings or Readings()
         if seconds := readings.add(caller if self.is_under_test(self.me()) else None):
             self.move_to(self.now + to_ticks(seconds))
-            self._readings = readings
+        self._readings = readings
 
     def count_spin(self) -> bool:
         """Count a turn that took no time. True once there have been too many in a row."""
@@ -235,7 +235,7 @@ class Scheduler:
     def move_to(self, deadline: int) -> None:
         """Wake the sleepers that are due. Only `step` can tell whether a time-out may expire."""
         with self.lock:
-            self.now, self.spins, self._readings = max(self.now, deadline), 0, Readings()
+            self.now, self.spins, self._readings = max(self.now, deadline), 0, None
             for due, wait, member in self._deadlines():
                 if due <= self.now and not wait.is_time_out:
                     member.resume()

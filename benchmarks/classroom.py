@@ -150,7 +150,7 @@ def measurements(args, scratch):
 
 def main():
     args, runs = options(), defaultdict(list)
-    if not best_isolation().bubblewrap:
+    if best_isolation().kind != "bubblewrap":
         sys.exit(f"this measures grading in bubblewrap, but there is only: {best_isolation()}")
     with tempfile.TemporaryDirectory() as scratch:
         repeated, once = measurements(args, Path(scratch))

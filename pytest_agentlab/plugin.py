@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -43,6 +45,25 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
         default=0,
         help="seed for generated examples and `random` (default: 0)",
     )
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None]:
+    """In a course, start the `pytest` command again with the hash seed that every grader has.
+
+    This only saves time. Without it, each lab is collected a second time, in a new process.
+    """
+    program = Path(sys.argv[0])
+    is_command = "pytest" in (program.name, program.parent.name)
+    is_command = is_command and list(early_config.invocation_params.args) == sys.argv[1:]
+    may_restart = sys.platform == "linux" and "PYTHONHASHSEED" not in os.environ
+    if is_command and may_restart and any(early_config.rootpath.glob("labs/*/lab.json")):
+        os.execve(
+            sys.executable,
+            [sys.executable, *sys.orig_argv[1:]],
+            os.environ | {"PYTHONHASHSEED": "0"},
+        )
+    return (yield)
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -3,6 +3,7 @@
 import io
 import sys
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 from pytest_agentlab.authoring.files import template
@@ -10,8 +11,10 @@ from pytest_agentlab.authoring.workspace import course_requirements, learner_cop
 from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.versions import library_versions
+from pytest_agentlab.classroom.local import Local
+from pytest_agentlab.classroom.reference import try_reference
 from pytest_agentlab.processes.bundle import Bundle
-from pytest_agentlab.processes.client import open_grader
+from pytest_agentlab.processes.isolation import best_isolation
 
 _SIGNATURE = b"Written by `agentlab export`."
 
@@ -44,8 +47,11 @@ def export_classroom50(lab: Lab, out: Path, seed: int) -> int:
 
 def _grader(platform: str, lab: Lab, seed: int, hidden: bool) -> tuple[dict[str, bytes], int]:
     bundle, handed_out = Bundle.of(lab, seed, hidden), learner_copy([lab])
-    with open_grader(lab, seed, hidden) as grader:  # so that broken checks are found now
-        points = sum(check.points for check in grader.checks)
+    # In a sandbox, which has only the files that the export will have.
+    with closing(Local(Bundle.of(lab, seed), 1, best_isolation(), [lab.course])) as local:
+        checks = local.submit(None).result().result.checks
+        try_reference(lab, lambda it: local.submit(it).result().checks_in_full, allow_skips=True)
+    points = sum(check.max_score for check in checks if hidden or not check.hidden)
     files = {
         f"course/{name}": data
         for name, data in bundle.files.items()

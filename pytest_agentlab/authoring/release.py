@@ -1,5 +1,7 @@
 """A git repository with the learner's copy on `main` and the reference code on `solutions`.
 
+The branch `answers` has the reference code of chosen labs only, and is for publishing.
+
 Each release is a commit whose parent is the release before it, and is merged into its branch. So
 what an instructor commits there by hand stays, and a learner's clone can always merge.
 """
@@ -15,52 +17,100 @@ from pytest_agentlab.authoring.stubs import Solution
 from pytest_agentlab.authoring.workspace import learner_copy
 from pytest_agentlab.basics.course import MANIFEST, Lab, find_labs
 from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.classroom.reference import try_reference
+from pytest_agentlab.processes.client import open_grader
 
 _TRAILER = "Agentlab-Release"
+_ANSWERS = "Publish the answers to "
+_GUARD = """#!/bin/sh
+# Written by `agentlab release`.
+if grep -q '^refs/heads/solutions '; then
+  echo "The solutions branch holds the answers to every lab, so nothing was pushed." >&2
+  echo "To publish them all, add --no-verify. For some, use agentlab release --answers." >&2
+  exit 1
+fi
+"""
 
 
 @dataclass(frozen=True)
 class Release:
     labs: list[str]
+    answered: list[str]  # the labs whose answers the branch `answers` holds
     changed: bool
     reissued: list[str]  # files that learners edit, and that differ from the last release's
 
 
-def release(labs: list[Lab], folder: Path) -> Release:
-    """Release these labs. Labs that `folder` already has stay in it, and are brought up to date."""
-    course, git = labs[0].course, Git(folder)
+def release(course: Path, folder: Path, labs: list[Lab], answered: list[Lab]) -> Release:
+    """Add `labs`, and bring up to date those that `folder` has. A first release defaults to all.
+
+    The answers to the `answered` labs join those that the branch `answers` holds.
+    """
+    git = Git(folder)
     last = _last_release(git)
     paths = git("ls-tree", "-rz", "--name-only", last).split("\0") if last else []
     earlier = {Path(path).parent.name for path in paths if Path(path).match(f"labs/*/{MANIFEST}")}
-    labs = [lab for lab in find_labs(course) if lab in labs or lab.id in earlier]
-    ids = [lab.id for lab in labs]
-    for lab in labs:
-        if lab.manifest != fresh_manifest(lab):
-            raise InputError(f"{lab.id} has changed since it was built; run `agentlab build`")
-    files = learner_copy(labs)
+    everything = not (labs or last)
+    labs = [lab for lab in find_labs(course) if everything or lab in labs or lab.id in earlier]
+    _check(labs, answered, folder)
+    ids, files = [lab.id for lab in labs], learner_copy(labs)
     answers = {
         f"labs/{lab.id}/{lab.answer_name}": Solution.read(lab.solution_path).unmarked().encode()
         for lab in labs
     }
+    for lab in labs:
+        with open_grader(lab, hidden=True) as grader:
+            try_reference(lab, lambda answer: grader.grade(answer).checks, allow_skips=True)
     # A lab that has left the course may hold a learner's work, so it stays as it was released.
     frozen = [p for gone in earlier - {*ids} for p in (f"labs/{gone}", f"notebooks/{gone}.ipynb")]
-
     if not last:
         folder.mkdir(parents=True, exist_ok=True)
         git("init", "--quiet")
         git("symbolic-ref", "HEAD", "refs/heads/main")
+    _set_up(git)
+    before = {"main": last} | {
+        branch: _newest(git, branch, "--branches", "--remotes") if last else ""
+        for branch in ("solutions", "answers")
+    }
+    main = _commit(git, "main", f"Release {', '.join(ids)}", files, frozen, [last])
+    parents = [before["solutions"], main]
+    solved = _commit(git, "solutions", "Fill in the solutions", files | answers, frozen, parents)
+    commits = {"main": main, "solutions": solved}
+    published = _published(git, before["answers"]) | {lab.id for lab in answered}
+    if published:
+        shown = {path: data for path, data in answers.items() if path.split("/")[1] in published}
+        subject, parents = f"{_ANSWERS}{', '.join(sorted(published))}", [before["answers"], main]
+        commits["answers"] = _commit(git, "answers", subject, files | shown, frozen, parents)
+    _update_branches(git, commits)
+    edited = [*answers, *(f"notebooks/{name}.ipynb" for name in ids)]
+    diff = git("diff", "-z", "--name-only", "--diff-filter=M", last or main, main).split("\0")
+    changed = any(commit != before[branch] for branch, commit in commits.items())
+    return Release(ids, sorted(published), changed, [path for path in edited if path in diff])
+
+
+def _check(labs: list[Lab], answered: list[Lab], folder: Path) -> None:
+    if not labs:
+        raise InputError(f"this course has no lab that {folder} has; name one with --lab")
+    for lab in labs:
+        if lab.manifest != fresh_manifest(lab):
+            raise InputError(f"{lab.id} has changed since it was built; run `agentlab build`")
+    for lab in answered:
+        if lab not in labs:
+            raise InputError(f"{lab.id} is not released yet; add --lab {lab.id}")
+
+
+def _set_up(git: Git) -> None:
+    """Give git a name to commit under, and keep `git push --all` from publishing the solutions."""
     if not git.succeeds("var", "GIT_COMMITTER_IDENT"):
         for role in ("AUTHOR", "COMMITTER"):
             git.environment |= {f"GIT_{role}_NAME": "agentlab", f"GIT_{role}_EMAIL": ""}
-    last_solved = _newest(git, "solutions", "--branches", "--remotes") if last else ""
-    main = _commit(git, "main", f"Release {', '.join(ids)}", files, frozen, [last])
-    solved = _commit(
-        git, "solutions", "Fill in the solutions", files | answers, frozen, [last_solved, main]
-    )
-    _update_branches(git, main, solved)
-    edited = [*answers, *(f"notebooks/{name}.ipynb" for name in ids)]
-    diff = git("diff", "-z", "--name-only", "--diff-filter=M", last or main, main).split("\0")
-    return Release(ids, (main, solved) != (last, last_solved), [p for p in edited if p in diff])
+    hook = Path(git("rev-parse", "--absolute-git-dir"), "hooks", "pre-push")
+    if not hook.exists():
+        write_new(hook.parent, {hook.name: _GUARD.encode()})
+
+
+def _published(git: Git, commit: str) -> set[str]:
+    subject = git("log", "-n1", "--format=%s", commit) if commit else ""
+    return set(subject.removeprefix(_ANSWERS).split(", ")) - {""}
 
 
 def _last_release(git: Git) -> str:
@@ -111,16 +161,18 @@ def _commit(
     return git("commit-tree", tree, *options, "-m", subject, "-m", f"{_TRAILER}: {branch}")
 
 
-def _update_branches(git: Git, main: str, solved: str) -> None:
+def _update_branches(git: Git, commits: dict[str, str]) -> None:
     start = git("branch", "--show-current") or "main"
     if git.succeeds("rev-parse", "--verify", "HEAD"):
         git("switch", "--quiet", "--no-overwrite-ignore", "main")
     try:
-        _merge(git, "main", main)
-        if not git.succeeds("switch", "--quiet", "--no-overwrite-ignore", "solutions"):
-            git("switch", "--quiet", "--no-overwrite-ignore", "--create", "solutions", solved)
-        _merge(git, "solutions", solved)
-        _merge(git, "solutions", "refs/heads/main")
+        _merge(git, "main", commits["main"])
+        for branch in sorted(commits.keys() - {"main"}):
+            switch = ("switch", "--quiet", "--no-overwrite-ignore")
+            if not git.succeeds(*switch, branch):
+                git(*switch, "--create", branch, commits[branch])
+            _merge(git, branch, commits[branch])
+            _merge(git, branch, "refs/heads/main")
     finally:
         git.succeeds("switch", "--quiet", start)
 

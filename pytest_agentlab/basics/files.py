@@ -1,11 +1,14 @@
 """Small things about files that several layers need."""
 
 import os
+from fnmatch import fnmatch
 from pathlib import Path
 
 from pytest_agentlab.basics.errors import InputError
 
 PACKAGE = Path(__file__).parents[1]
+_STRAY = [".*", "__pycache__", "*.py[co]", "*.egg-info", "*~", "#*#", "*.bak", "*.orig", "*.rej"]
+_STRAY += ["*.sw?", "*.env", "Thumbs.db", "desktop.ini", "__MACOSX", "node_modules"]
 
 
 def is_content(path: Path) -> bool:
@@ -13,6 +16,13 @@ def is_content(path: Path) -> bool:
     name = path.name
     leftover = name.endswith(("~", ".pyc", ".swp", ".tmp", ".bak")) or name.isdigit()
     return not leftover and not name.startswith((".", "#"))
+
+
+def is_stray(path: Path) -> bool:
+    """Whether a tool has left this file or folder, so that it is no part of a course."""
+    names = {path.name, path.resolve().name} if path.is_symlink() else {path.name}
+    matches = any(fnmatch(name, pattern) for name in names for pattern in _STRAY)
+    return matches or (path / "pyvenv.cfg").exists()
 
 
 def write_whole(path: Path, text: str) -> None:

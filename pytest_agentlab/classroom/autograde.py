@@ -11,8 +11,9 @@ from pytest_agentlab.reports import autograders
 
 def autograde(platform: str, lab: Path, seed: int, submission: Path, result: Path) -> None:
     grade = grade_submission(submission, Lab(lab), seed=seed)
-    # Nothing of the answer's goes to the platform's log.
     print(f"{grade.status}: {grade.result.score}/{grade.result.max_score}")
     print(f"Isolation: {grade.isolation}")
+    if platform == "gradescope":  # Classroom 50's log is the student's, and obeys commands in it
+        print(autograders.for_staff(grade).encode("ascii", "backslashreplace").decode())
     report = {"gradescope": autograders.gradescope, "classroom50": autograders.classroom50}
     write_whole(result, json.dumps(report[platform](grade), indent=1))

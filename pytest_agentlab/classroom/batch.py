@@ -13,8 +13,9 @@ from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.files import write_whole
 from pytest_agentlab.classroom import sheets
 from pytest_agentlab.classroom.finder import Finder
-from pytest_agentlab.classroom.local import Local
+from pytest_agentlab.classroom.local import Local, confined_or_accepted
 from pytest_agentlab.classroom.records import INDEX, Records
+from pytest_agentlab.classroom.reference import try_reference
 from pytest_agentlab.classroom.submissions import Submission, open_class
 from pytest_agentlab.processes.bundle import Bundle
 from pytest_agentlab.processes.pool import processors
@@ -49,6 +50,7 @@ def grade_class(
     seed: int = 0,
     jobs: int | None = None,
     cluster: str | None = None,
+    unconfined: bool = False,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Batch:
     if out.resolve().is_relative_to(source.resolve()):
@@ -59,7 +61,7 @@ def grade_class(
         raise InputError("--out lies inside labs/, which answers can read; choose another folder")
     if source.resolve().is_relative_to(lab.folder.parent.resolve()):
         raise InputError("the submissions lie inside labs/, which answers can read; move them")
-    bundle = Bundle.of(lab, seed)
+    bundle = Bundle.of(lab, seed, private=[source, out])
     records, reused = Records(out, bundle), 0
     with ExitStack() as stack:
         submissions = stack.enter_context(open_class(source, lab))
@@ -67,16 +69,19 @@ def grade_class(
         backend: Backend
         if cluster is None:
             jobs = min(jobs or processors(), len(submissions))
-            backend = Local(bundle, jobs, [lab.course, source, out])
+            backend = Local(
+                bundle, jobs, confined_or_accepted(unconfined), [lab.course, source, out]
+            )
         else:
             from pytest_agentlab.classroom.cluster import Cluster
 
-            backend = Cluster(bundle, cluster)
+            backend = Cluster(bundle, cluster, unconfined)
         stack.enter_context(closing(backend))
         stack.enter_context(records.claimed())  # first: a sandbox can only hide what exists
         # This starts every job at once, and meets a broken lab before any result is written.
         starting = [backend.submit(None) for _ in range(backend.jobs)]
-        blank = _next_done(starting, backend)[0].result()
+        blank = _first(starting, backend)
+        try_reference(lab, lambda answer: _first([backend.submit(answer)], backend).checks_in_full)
         students = {submission.student for submission in submissions}
         overrides = sheets.read_overrides(out, students, blank.result.max_score)
         graded, finder = GradedClass(blank.result, seed), Finder(lab)
@@ -120,6 +125,10 @@ def _next_done(futures: list[Future[Grade]], backend: Backend) -> list[Future[Gr
     while not (done := wait(futures, 2, FIRST_COMPLETED).done):
         _ = backend.jobs  # raises if a cluster has gone, or all of its workers
     return list(done)
+
+
+def _first(futures: list[Future[Grade]], backend: Backend) -> Grade:
+    return _next_done(futures, backend)[0].result()
 
 
 def _moved(

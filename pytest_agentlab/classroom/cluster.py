@@ -12,7 +12,7 @@ from typing import Any
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.versions import versions
-from pytest_agentlab.classroom.local import Local
+from pytest_agentlab.classroom.local import Local, confined_or_accepted
 from pytest_agentlab.processes.bundle import Bundle, grader_digest
 from pytest_agentlab.reports.grades import Grade
 
@@ -22,13 +22,13 @@ _CONNECT, _WITHOUT_WORKERS = 5, 30  # seconds
 class _Lab:
     """Lives in a worker's memory. Dask frees it when the client goes, and the sandboxes with it."""
 
-    def __init__(self, bundle: Bundle, grader: str) -> None:
-        self._bundle, self._grader = bundle, grader
+    def __init__(self, bundle: Bundle, grader: str, unconfined: bool) -> None:
+        self._bundle, self._grader, self._unconfined = bundle, grader, unconfined
         self._local: Local | None = None
         self._lock = threading.Lock()
 
-    def __reduce__(self) -> tuple[type, tuple[Bundle, str]]:
-        return _Lab, (self._bundle, self._grader)
+    def __reduce__(self) -> tuple[type, tuple[Bundle, str, bool]]:
+        return _Lab, (self._bundle, self._grader, self._unconfined)
 
     def grade(self, answer: Answer | None) -> Grade:
         worker = _dask().get_worker()
@@ -39,13 +39,14 @@ class _Lab:
             )
         with self._lock:
             if self._local is None:
-                self._local = Local(self._bundle, worker.state.nthreads)
+                isolation = confined_or_accepted(self._unconfined)
+                self._local = Local(self._bundle, worker.state.nthreads, isolation)
                 weakref.finalize(self, self._local.close)
         return self._local.submit(answer).result()
 
 
 class Cluster:
-    def __init__(self, bundle: Bundle, address: str) -> None:
+    def __init__(self, bundle: Bundle, address: str, unconfined: bool) -> None:
         self._address, dask = address, _dask()
         for name in (
             "distributed",
@@ -59,7 +60,7 @@ class Cluster:
         except (OSError, ValueError, RuntimeError) as error:
             raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
         # A task's result, unlike scattered data, is made again if its worker is lost.
-        self._lab = self._client.submit(_Lab, bundle, grader_digest(), pure=False)
+        self._lab = self._client.submit(_Lab, bundle, grader_digest(), unconfined, pure=False)
         self._executor = self._client.get_executor(pure=False)
 
     @property

@@ -5,8 +5,11 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+import filelock
 
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.basics.errors import InputError
@@ -16,7 +19,7 @@ from pytest_agentlab.classroom.sheets import GRADES
 from pytest_agentlab.classroom.submissions import Submission
 from pytest_agentlab.processes.bundle import Bundle
 from pytest_agentlab.reports.grades import Grade, Override, StudentRow
-from pytest_agentlab.reports.html import feedback_page
+from pytest_agentlab.reports.html import feedback_page, staff_page
 
 INDEX = "index.html"
 
@@ -38,15 +41,11 @@ class Records:
                     raise InputError(f"{out} holds the grades of {other}; choose another --out")
                 break
         students.mkdir(parents=True, exist_ok=True)
-        with (out / ".lock").open("w") as lock:
-            if sys.platform != "win32":
-                import fcntl
-
-                with suppress(OSError):  # not every file system has locks
-                    try:
-                        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    except BlockingIOError:
-                        raise InputError(f"another run is grading into {out}") from None
+        try:
+            lock = filelock.FileLock(out / ".lock").acquire(blocking=False)
+        except filelock.Timeout:
+            raise InputError(f"another run is grading into {out}") from None
+        with lock:
             yield
 
     def key(self, answer: Answer) -> str:
@@ -63,7 +62,12 @@ class Records:
     def save(
         self, who: Submission, grade: Grade, key: str, override: Override | None
     ) -> StudentRow:
-        row = _row(who, grade, override)
+        for_staff = self._out / "staff" / f"{who.folder}.html"
+        if grade.hidden_failures:
+            write_whole(for_staff, staff_page(who.student, grade))
+        elif grade.hidden_failures is not None or not self._bundle.hidden:
+            for_staff.unlink(missing_ok=True)
+        row = replace(_row(who, grade, override), has_staff_page=for_staff.exists())
         # What went wrong on our side or the machine's is tried again in the next run.
         settled = not grade.refusal and all(c.status != "error" for c in grade.result.checks)
         document = {

@@ -9,7 +9,7 @@ import click
 
 from pytest_agentlab.basics.course import HANDOUT, Lab, find_course, find_lab, find_labs
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.basics.text import count
+from pytest_agentlab.basics.text import count, printable
 
 
 def _labs(names: tuple[str, ...]) -> list[Lab]:
@@ -30,6 +30,7 @@ def init(folder: Path) -> None:
 
     labs = installed_labs()
     write_new(folder, learner_copy(labs))
+    list_unknown(labs)
     click.echo(f"Wrote {count(len(labs), 'lab')} to {folder}. Start with:\n")
     click.echo(f"  cd {shlex.quote(str(folder))}\n  pytest labs/")
 
@@ -167,9 +168,19 @@ def audit(
 @click.command(epilog="Example: agentlab release ../handout --lab 01_retry")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.option(
-    "--lab", "names", metavar="LAB", multiple=True, help="Release this lab, not all of them."
+    "--lab",
+    "names",
+    metavar="LAB",
+    multiple=True,
+    help="Add this lab.  [default: all of them the first time, and none after that]",
 )
-def release(folder: Path, names: tuple[str, ...]) -> None:
+@click.option(
+    "--answers",
+    metavar="LAB",
+    multiple=True,
+    help="Add this lab's answers to the branch `answers`.",
+)
+def release(folder: Path, names: tuple[str, ...], answers: tuple[str, ...]) -> None:
     """Write a git repository to hand out.
 
     Its branch `main` is the learner's copy, and `solutions` adds the reference code. Release to
@@ -177,18 +188,30 @@ def release(folder: Path, names: tuple[str, ...]) -> None:
     """
     from pytest_agentlab.authoring import release as releasing
 
-    done = releasing.release(_labs(names), folder)
-    labs = ", ".join(done.labs)
-    click.echo(f"Released {labs} to {folder}.\n" if done.changed else f"{folder} is up to date.\n")
+    course = _labs(names)[0].course
+    labs, answered = ([find_lab(course, name) for name in each] for each in (names, answers))
+    done = releasing.release(course, folder, labs, answered)
+    ids = ", ".join(done.labs)
+    click.echo(f"Released {ids} to {folder}.\n" if done.changed else f"{folder} is up to date.\n")
     click.echo("  main       the learner's copy. Hand it out with: git push REMOTE main")
+    if done.answered:
+        click.echo(f"  answers    main with the answers to {', '.join(done.answered)}")
     click.echo("  solutions  main with the reference code filled in\n")
+    if waiting := [lab.id for lab in find_labs(course) if lab.id not in done.labs]:
+        click.echo(f"Not released: {', '.join(waiting)}. Add one with --lab.")
     for path in done.reissued:
         click.echo(f"{path} changed: a learner who edited the same lines must merge by hand.")
-    click.secho(
-        "Pushing the solutions branch publishes the answers.\n"
-        "So does `git push --all`, and so does sharing this folder itself.",
-        bold=True,
-    )
+    list_unknown([find_lab(course, name) for name in done.labs])
+    click.secho("Sharing this folder itself publishes every answer.", bold=True)
+
+
+def list_unknown(labs: list[Lab]) -> None:
+    from pytest_agentlab.authoring.gate import Gate
+
+    if unknown := Gate(labs).unknown:
+        click.echo("Also handed out, although no check, demo or handout mentions them:")
+    for path in unknown:
+        click.echo(f"  {printable(path.relative_to(labs[0].course).as_posix())}")
 
 
 def _show_progress(begun: int, total: int) -> None:

@@ -45,8 +45,19 @@ _MOST_LISTED = 10
 )
 @click.option("--seed", default=0, show_default=True, help="Seed for examples and `random`.")
 @click.option("--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
+@click.option(
+    "--unconfined",
+    is_flag=True,
+    help="Grade even if this machine cannot confine answers, which then run with your rights.",
+)
 def grade(
-    submissions: Path, name: str, out: Path, jobs: int | None, seed: int, cluster: str | None
+    submissions: Path,
+    name: str,
+    out: Path,
+    jobs: int | None,
+    seed: int,
+    cluster: str | None,
+    unconfined: bool,
 ) -> None:
     """Grade a class, and write grades.csv and feedback pages.
 
@@ -54,14 +65,26 @@ def grade(
     per student. To set a score by hand, add it to DIR/overrides.csv and run this again.
     """
     from pytest_agentlab.classroom.batch import grade_class
+    from pytest_agentlab.processes.isolation import best_isolation
 
     if cluster is not None and jobs:
         raise click.UsageError("--jobs does not go with --cluster: each worker's thread is a job")
     lab = find_lab(find_course(Path.cwd()), name)
+    may_ask = sys.stdin.isatty() and not (unconfined or cluster)
+    if may_ask and (isolation := best_isolation()).kind == "none":
+        question = f"Isolation: {isolation}\nRun the class's answers all the same?"
+        unconfined = click.confirm(question, abort=True)
     try:
         with _progress_bar(f"Grading {lab.id}") as progress:
             run = grade_class(
-                submissions, lab, out, seed=seed, jobs=jobs, cluster=cluster, progress=progress
+                submissions,
+                lab,
+                out,
+                seed=seed,
+                jobs=jobs,
+                cluster=cluster,
+                unconfined=unconfined,
+                progress=progress,
             )
     except KeyboardInterrupt:
         click.echo("Stopped. Run the same command again to go on from here.", err=True)

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from pytest_agentlab.basics.course import find_course, find_lab
+from pytest_agentlab.cli.authoring import list_unknown
 from pytest_agentlab.cli.classroom import canvas, moodle
 
 _lab = click.option("--lab", "name", required=True, metavar="LAB", help="The lab to grade.")
@@ -28,7 +29,9 @@ def gradescope(name: str, out: Path, seed: int) -> None:
     """Write the autograder zip for a Gradescope programming assignment."""
     from pytest_agentlab.authoring.autograders import export_gradescope
 
-    points = export_gradescope(find_lab(find_course(Path.cwd()), name), out, seed)
+    lab = find_lab(find_course(Path.cwd()), name)
+    points = export_gradescope(lab, out, seed)
+    list_unknown([lab])
     click.echo(f"Wrote {out}. Upload it to a programming assignment worth {points} points.")
 
 
@@ -42,6 +45,7 @@ def classroom50(name: str, out: Path, seed: int) -> None:
 
     lab = find_lab(find_course(Path.cwd()), name)
     points = export_classroom50(lab, out, seed)
+    list_unknown([lab])
     click.echo(
         f"Wrote {out}, worth {points} points. Commit it as CLASSROOM/autograders/ASSIGNMENT."
     )

@@ -6,6 +6,12 @@ from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.basics.results import CheckResult, LabResult, TaskResult
 
 TIME_OUTS_PER_TASK = 2
+_HIDDEN_MESSAGES = {
+    "failed": "This hidden check failed.",
+    "error": "This hidden check could not run.",
+    "todo": "This task is still to do.",
+    "blocked": "It needs another task, which is still to do.",
+}
 
 
 @dataclass
@@ -28,12 +34,16 @@ def tasks_of(checks: list[Check]) -> list[str]:
     return list(dict.fromkeys(check.task for check in checks))
 
 
-def blank_result(lab: Lab, checks: list[Check]) -> LabResult:
-    """The result before there is an answer: the full maximum, and no points."""
-    tasks = [
+def _blank_tasks(checks: list[Check]) -> list[TaskResult]:
+    return [
         TaskResult(task, [check.blank() for check in checks if check.task == task])
         for task in tasks_of(checks)
     ]
+
+
+def blank_result(lab: Lab, checks: list[Check]) -> LabResult:
+    """The result before there is an answer: the full maximum, and no points."""
+    tasks = _blank_tasks(checks)
     has_hidden = any(check.hidden for check in checks)
     elsewhere = lab.manifest.hidden_points if lab.manifest and not has_hidden else 0
     return LabResult(lab.id, lab.title, answer="", sha256="", tasks=tasks, hidden_points=elsewhere)
@@ -60,3 +70,23 @@ def fill(blank: LabResult, done: dict[str, CheckResult]) -> LabResult:
             checks.append(given_up(check) if late and check.id in done else result)
         tasks.append(TaskResult(task.id, checks))
     return replace(blank, tasks=tasks)
+
+
+def for_student(visible: LabResult, hidden: LabResult, checks: list[Check]) -> LabResult:
+    """Join the two runs of one answer. Of the hidden run, only the statuses are kept.
+
+    Any text from that run may hold hidden inputs, even a hint or a line number.
+    """
+    done = {check.id: check for check in visible.checks}
+    outcomes = {check.id: check for check in hidden.checks}
+    for check in (each for each in checks if each.hidden):
+        status, timed_out = outcomes[check.id].status, outcomes[check.id].timed_out
+        message, hint = _HIDDEN_MESSAGES.get(status, ""), check.hint if status == "failed" else ""
+        done[check.id] = replace(
+            check.blank(), status=status, message=message, hint=hint, timed_out=timed_out
+        )
+    tasks = _blank_tasks(checks)
+    review = visible.review
+    if hidden.review and not review:
+        review = ["The answer was flagged while the hidden checks ran."]
+    return fill(replace(visible, tasks=tasks, review=review, hidden_points=0), done)

@@ -16,6 +16,8 @@ from pytest_agentlab.grading.calls import Caller
 from pytest_agentlab.grading.checks import Check, tasks_of
 from pytest_agentlab.grading.imports import modules_in
 
+_SERVER_NAMES = {"ModelServer", "gauntlet", "socketserver", "http", "HTTPServer", "socket"}
+
 
 @dataclass(eq=False)
 class Suite:
@@ -42,6 +44,14 @@ class Suite:
         imports = re.findall(IMPORT, f"{self.lab.stub}\n{self.lab.handout}")
         given = {word for line in imports for word in re.findall(r"\w+", line)}
         return [each for each in self.modules if not given.issuperset(each.__name__.split("."))]
+
+    @property
+    def starts_servers(self) -> bool:
+        """Whether a check is likely to talk to a server of its own, on loopback."""
+        fixtures = {name for item in self.items.values() for name in item.fixturenames}
+        uses_fixture = any(name.startswith(("model_server", "unused_tcp")) for name in fixtures)
+        names = {name for module in self.modules for name in vars(module)}
+        return uses_fixture or bool(names & _SERVER_NAMES)
 
     def warm_up(self) -> None:
         """Do once, here, what every worker that is forked from this process would repeat."""

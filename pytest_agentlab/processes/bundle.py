@@ -2,13 +2,17 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from pytest_agentlab.basics.course import HANDOUT, IMPORT, Lab, find_labs
-from pytest_agentlab.basics.files import PACKAGE
+from pytest_agentlab.answers.needs import needed
+from pytest_agentlab.answers.recognition import Secrets, texts_in
+from pytest_agentlab.basics.course import HANDOUT, IMPORT, MANIFEST, Lab, find_labs
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.files import PACKAGE, is_stray
 from pytest_agentlab.basics.versions import versions
 
 _SETTINGS = ("conftest.py", "pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
@@ -22,15 +26,25 @@ class Bundle:
     digest: str  # changes whenever an answer might get another result
 
     @classmethod
-    def of(cls, lab: Lab, seed: int = 0, hidden: bool = True) -> "Bundle":
+    def of(
+        cls, lab: Lab, seed: int = 0, hidden: bool = True, private: Sequence[Path] = ()
+    ) -> "Bundle":
+        """Nothing under a `private` path goes in, and nothing that holds an answer."""
         others = {other.folder for other in find_labs(lab.course)} - {lab.folder}
+        others |= {lab.folder.parent / draft.name for draft in lab.course.glob("solutions/*/")}
+        public = list(_files(lab.folder.parent, others - {lab.folder}))
+        imported, _ = needed(
+            lab.check_files, [p for p in public if lab.folder in p.parents], lab.folder
+        )
+        secrets = Secrets(lab)
         paths = [lab.course / name for name in _SETTINGS if (lab.course / name).is_file()]
-        paths += _files(lab.folder.parent, others)
+        paths += [
+            path
+            for path in public
+            if path in imported or path.name in (HANDOUT, MANIFEST) or not _solves(path, secrets)
+        ]
         if hidden and lab.hidden_check_files:
-            answers = {lab.solution_folder / name for name in ("right", "wrong", "equivalent.toml")}
-            answers |= {*lab.solution_folder.glob(f"{lab.answer_name}*")}
-            answers |= {*lab.solution_folder.glob("*.ipynb")}
-            paths += _files(lab.solution_folder, answers)
+            paths += _for_hidden_checks(lab, secrets, private)
         contents = {path: path.read_bytes() for path in paths}
         # The instructor may have worked the lab, and of the handout only its imports matter.
         contents[lab.answer_path] = lab.built.stub.encode()
@@ -38,6 +52,14 @@ class Bundle:
         contents[lab.folder / HANDOUT] = "\n".join(handout).encode()
         files = {path.relative_to(lab.course).as_posix(): data for path, data in contents.items()}
         return cls(lab.id, seed, files, _digest(files, f"{seed} {grader_digest()}"))
+
+    @property
+    def hidden(self) -> bool:
+        return any(name.startswith("solutions/") for name in self.files)
+
+    def visible(self) -> "Bundle":
+        files = {n: data for n, data in self.files.items() if not n.startswith("solutions/")}
+        return replace(self, files=files)
 
     def write(self, course: Path) -> None:
         """Lay the files out as a course that any user can read."""
@@ -57,13 +79,34 @@ def grader_digest() -> str:
     return _digest(files, str(versions()))
 
 
+def _for_hidden_checks(lab: Lab, secrets: Secrets, private: Sequence[Path]) -> set[Path]:
+    """The hidden checks, and only those files beside them that their code mentions."""
+    folder = lab.solution_folder
+    left_out = {folder / "right", folder / "wrong", lab.solution_path}
+    left_out |= {path.parent for path in folder.rglob("grades.csv")} - {folder}
+    closed = {path.resolve() for path in private}
+    candidates = [
+        p for p in _files(folder, left_out) if not closed & {p.resolve(), *p.resolve().parents}
+    ]
+    modules, named = needed(
+        [*lab.hidden_check_files, *folder.glob("conftest.py")], candidates, folder
+    )
+    return modules | {path for path in named if not _solves(path, secrets)}
+
+
+def _solves(path: Path, secrets: Secrets) -> bool:
+    with suppress(InputError):  # an archive that we cannot open may be a check's data
+        return any(secrets.found_in(text, expected=False) for text in texts_in(path.read_bytes()))
+    return False
+
+
 def _files(folder: Path, without: set[Path]) -> Iterator[Path]:
     for path in (folder / name for name in os.listdir(folder)):
-        if path in without or path.name.startswith(".") or path.name == "__pycache__":
+        if path in without or is_stray(path):
             continue
         if path.is_file():
             yield path
-        elif path.is_dir() and not (path / "pyvenv.cfg").exists():
+        elif path.is_dir():
             yield from _files(path, without)
 
 

@@ -1,7 +1,8 @@
 """Starting a child process, and ending it together with all that it has started.
 
 On Linux a small keeper stands between us and the child. It inherits whatever is detached below it,
-and ends it all when the child ends or we hang up, even if we were killed.
+and ends it all when the child ends or we hang up, even if we were killed. On Windows a job
+object does the same.
 """
 
 import ctypes
@@ -25,11 +26,19 @@ from pytest_agentlab.processes.channel import Channel
 
 PYTHON = (sys.executable, "-P")
 SET_DUMPABLE, SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVS = 4, 36, 38
-_HOME = str(PACKAGE.parent)
-_BOOTSTRAP = f"import sys; sys.path.append({_HOME!a}); import {__name__} as c; c.bootstrap()"
+SAME_EVERYWHERE = {
+    "PYTHONHASHSEED": "0",  # or the order of a set of strings would change from run to run
+    "PYTHONUTF8": "1",
+    # With NumPy's threads in it, a grader could not fork.
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+_BOOTSTRAP = f"import sys; sys.path.append(sys.argv[2]); import {__name__} as c; c.bootstrap()"
 _KEEPER_SECONDS = 10
 if sys.platform == "linux":
     _LIBC = ctypes.CDLL(None)
+elif sys.platform == "win32":
+    from pytest_agentlab.processes import windows_job
 
 
 class Link:
@@ -80,6 +89,11 @@ def attach(connection: int, output: int, stack: int) -> Channel:
     return Channel(socket.socket(fileno=connection))
 
 
+def for_child(path: os.PathLike[str] | str) -> str:
+    """A path as a child spells it. A child reads names as UTF-8, whatever our locale is."""
+    return os.fsencode(path).decode(errors="surrogateescape")
+
+
 def can_fork() -> bool:
     """Forking is safe on Linux, in a process with one thread. AGENTLAB_WORKER=spawn says no."""
     if sys.platform != "linux" or os.environ.get("AGENTLAB_WORKER") == "spawn":
@@ -91,8 +105,10 @@ def can_fork() -> bool:
 
 
 class Child:
-    def __init__(self, link: Link, pid: int, popen: subprocess.Popen[bytes] | None = None) -> None:
-        self.link, self._pid, self._popen = link, pid, popen
+    def __init__(
+        self, link: Link, pid: int, popen: subprocess.Popen[bytes] | None = None, job: int = 0
+    ) -> None:
+        self.link, self._pid, self._popen, self._job = link, pid, popen, job
         self._code: int | None = None
         link.theirs.close()
 
@@ -122,7 +138,7 @@ class Child:
             python = [getattr(sys, "_base_executable", sys.executable), *python[1:]]
             env = env | {"__PYVENV_LAUNCHER__": sys.executable}
         popen = subprocess.Popen(
-            [*python, "-c", _BOOTSTRAP, module],
+            [*python, "-c", _BOOTSTRAP, module, str(PACKAGE.parent)],
             stdin=subprocess.PIPE if windows else link.theirs.fileno(),
             stdout=link.output,
             stderr=link.stack,
@@ -131,9 +147,11 @@ class Child:
             start_new_session=True,  # Ctrl-C is ours to handle
         )
         if sys.platform == "win32":
+            job = windows_job.enclose(popen.pid)
             with popen.stdin as pipe:
                 pipe.write(link.theirs.share(popen.pid))
             link.channel.receive(60)  # our copy of the socket has to last until it has its own
+            return cls(link, popen.pid, popen, job)
         return cls(link, popen.pid, popen)
 
     def hang_up(self) -> None:
@@ -142,6 +160,9 @@ class Child:
             self.link.channel.socket.shutdown(socket.SHUT_RDWR)
         if sys.platform != "linux" and self._code is None:
             kill_tree(self._pid)
+        if sys.platform == "win32" and (job := self._job):
+            self._job = 0
+            windows_job.end(job)
 
     def end(self) -> int:
         """End the child and all that it has started, and return its exit code."""

@@ -33,9 +33,6 @@ class Place(Protocol):
     def start(self, folder: Path, resources: ExitStack) -> Child:
         """Start the grader's process and send it its settings. `folder` is for it alone."""
 
-    def loaded(self, folder: Path) -> None:
-        """Called once the checks are in that process's memory."""
-
     def fingerprint(self, folder: Path) -> object:
         """Changes when the files that the grader has loaded do."""
 
@@ -80,13 +77,18 @@ class Grader:
         answer: Answer,
         tasks: Collection[str] | None = None,
         *,
+        hidden_only: bool = False,
         stop_at_first: bool = False,
         shrink: bool = False,
     ) -> LabResult:
         """Run the checks of `tasks`, or all. `shrink` simplifies the first failure's input."""
         self.warm_up()
         with closing(Supervisor(self.blank, answer, self.new_worker, shrink=shrink)) as supervisor:
-            for check in [each for each in self.checks if tasks is None or each.task in tasks]:
+            for check in self.checks:
+                if tasks is not None and check.task not in tasks:
+                    continue
+                if hidden_only and not check.hidden:
+                    continue
                 if supervisor.run(check).status != "passed" and stop_at_first:
                     break
         return supervisor.result
@@ -165,7 +167,6 @@ class Grader:
                 raise InputError(ready["error"])
             self._ready, self._blank = ready, LabResult.from_json(ready["blank"])
             self._checks = [Check(**check) for check in ready["checks"]]
-            self._place.loaded(self._folder)
         return self._child, self._ready
 
     def _worker_ended(self) -> int | None:

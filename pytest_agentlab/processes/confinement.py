@@ -6,17 +6,22 @@ from contextlib import suppress
 
 import psutil
 
+from pytest_agentlab.processes.channel import Message
 from pytest_agentlab.processes.children import SET_DUMPABLE, SET_NO_NEW_PRIVS, prctl
 
 _OWN_STATE = ("limits", "oom_score_adj", "coredump_filter", "timerslack_ns", "autogroup")
 _NAMESPACE_STATE = ("sysvipc/shm", "sysvipc/sem", "sysvipc/msg", "keys")
 
 
-def confine(user: int, limits: dict[str, int]) -> None:
-    """Take on the limits, and become `user` unless that is 0."""
+def confine(
+    user: int, limits: dict[str, int], landlock: Message | None, *, own_servers: bool
+) -> None:
+    """Take on the limits, become `user` unless that is 0, and enter Landlock if told to."""
     if sys.platform != "linux":
         return
     import resource
+
+    from pytest_agentlab.processes.landlock import restrict
 
     for name, limit in limits.items():
         kind = getattr(resource, f"RLIMIT_{name}")
@@ -28,6 +33,8 @@ def confine(user: int, limits: dict[str, int]) -> None:
         os.setuid(user)
     prctl(SET_DUMPABLE, 0)  # no way in for an answer, by ptrace or through /proc
     prctl(SET_NO_NEW_PRIVS, 1)
+    if landlock:
+        restrict(**landlock, own_servers=own_servers)
 
 
 def entries(folders: list[str]) -> list[str]:

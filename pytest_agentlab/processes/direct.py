@@ -1,6 +1,8 @@
 """Starting a grader with the user's own rights, on the lab's own files."""
 
+import locale
 import os
+import sys
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -10,7 +12,7 @@ from pathlib import Path
 from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.basics.files import is_content
 from pytest_agentlab.processes.channel import Channel
-from pytest_agentlab.processes.children import Child, can_fork
+from pytest_agentlab.processes.children import SAME_EVERYWHERE, Child, can_fork, for_child
 
 SERVER = f"{__package__}.server"  # by name, since importing it would import pytest
 
@@ -24,22 +26,30 @@ class Direct:
     main: Callable[[Channel], None] | None = None  # for a fork that has the lab collected already
 
     def start(self, folder: Path, resources: ExitStack) -> Child:
-        if can_fork():
+        if can_fork() and is_same_everywhere():
             child = Child.fork(self.main or import_module(SERVER).main)
         else:
-            # With NumPy's threads in it, the grader could not fork.
-            one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-            child = Child.spawn(SERVER, os.environ | one_thread, str(self.lab.course))
-        settings = {"lab": str(self.lab.folder), "seed": self.seed, "hidden": self.hidden}
-        settings |= {"scratch": str(folder), "shared": [], "confinement": None, "many": self.many}
+            child = Child.spawn(SERVER, os.environ | SAME_EVERYWHERE, str(self.lab.course))
+        settings = {
+            "lab": for_child(self.lab.folder.absolute()),
+            "seed": self.seed,
+            "hidden": self.hidden,
+            "many": self.many,
+            "scratch": for_child(folder),
+            "shared": [],
+            "confinement": None,
+        }
         child.link.channel.send(settings)
         return child
 
-    def loaded(self, folder: Path) -> None:
-        pass
-
     def fingerprint(self, folder: Path) -> object:
         return lab_fingerprint(self.lab)
+
+
+def is_same_everywhere() -> bool:
+    """Whether this process orders sets and reads files as a spawned grader would."""
+    in_utf8 = locale.getpreferredencoding(False).lower() == "utf-8"
+    return in_utf8 and not sys.flags.hash_randomization
 
 
 def lab_fingerprint(lab: Lab) -> list[tuple[str, int, int]]:

@@ -1,77 +1,66 @@
-"""The isolation that this machine offers, and the command that starts Python inside it."""
+"""The best isolation that this machine offers."""
 
 import importlib.util
 import os
 import shutil
-import site
 import socket
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 import psutil
 
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.basics.files import PACKAGE
-from pytest_agentlab.processes.channel import Channel
-from pytest_agentlab.processes.children import Child
+from pytest_agentlab.processes.bubblewrap import bubblewrap_command
+from pytest_agentlab.processes.channel import Channel, Message
+from pytest_agentlab.processes.children import SAME_EVERYWHERE, Child, for_child
 from pytest_agentlab.processes.confinement import confine
+from pytest_agentlab.processes.reach import around, package_folders, readable
 
-COURSE = "/agentlab"  # where the lab's files are, inside bubblewrap
-DISK = 256 << 20
-_SYSTEM = ("usr", "bin", "sbin", "lib", "lib32", "lib64", "nix/store")
-_ETC = (
-    *("alternatives", "group", "hosts", "ld.so.cache", "localtime", "mime.types", "nsswitch.conf"),
-    *("os-release", "passwd", "pki/ca-trust", "pki/tls/certs", "ssl/certs"),
-)
-# Never a whole prefix: a virtual environment may be the course's own folder.
-_PREFIX = ("bin", "lib", "lib64", "libexec", "pyvenv.cfg", "share/git-core", "share/zoneinfo")
 _KEPT = ("LD_LIBRARY_PATH", "SYSTEMROOT", "PATHEXT", "COMSPEC", "AGENTLAB_WORKER")
 _USERS = range(60600, 61100)  # which neither Debian nor systemd hands out
 
 
 @dataclass(frozen=True)
 class Isolation:
-    bubblewrap: bool
+    kind: Literal["bubblewrap", "Landlock", "none"]
     own_user: bool  # for those who start as root
-    lack: str = ""  # why there is no bubblewrap
+    lack: str = ""  # why there is no better kind
 
     def __str__(self) -> str:
-        unlimited = ""
-        if _is_root() and not self.own_user:
-            unlimited = " Answers run as root, so their processes are not limited."
-        if self.bubblewrap:
-            hidden = "the solutions, the results or others' work"
-            return f"bubblewrap. Answers have no network, and cannot see {hidden}.{unlimited}"
-        if self.own_user:
+        hidden = "cannot see the solutions, the results or others' work"
+        if self.kind == "bubblewrap":
+            text = f"bubblewrap. Answers have no network, and {hidden}."
+        elif self.kind == "Landlock":
+            text = f"Landlock, as {self.lack}. Answers {hidden}."
+        elif self.own_user:
             reach = "the network, and every file that is open to all users"
-            return f"an unprivileged user only, as {self.lack}. Answers can reach {reach}."
-        return (
-            f"limits only, as {self.lack}. Answers can reach the network and your files.{unlimited}"
-        )
+            text = f"an unprivileged user only, as {self.lack}. Answers can reach {reach}."
+        else:
+            text = f"limits only, as {self.lack}. Answers can reach the network and your files."
+        if _is_root() and not self.own_user:
+            text += " Answers run as root, so their processes are not limited."
+        return text
 
     def command(self, course: Path, private: Iterable[Path] = ()) -> list[str]:
-        """Starts Python. Bubblewrap shows `course` at COURSE, and none of the `private` paths."""
+        """The command that starts Python."""
         python = [sys.executable, "-B", "-P"]
-        if not self.bubblewrap:
-            return python
-        command = [shutil.which("bwrap") or "bwrap", "--as-pid-1", "--new-session"]
-        command += [f"--unshare-{kind}" for kind in ("pid", "net", "ipc", "uts", "cgroup-try")]
-        command += ["--cap-drop", "ALL"]
-        if self.own_user:  # the server gives these up with root
-            command += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
-        else:
-            command += ["--unshare-user", *_if_known("--disable-userns")]
-        command += ["--proc", "/proc", "--dev", "/dev", "--mqueue", "/dev/mqueue"]
-        for folder in ("/tmp", "/dev/shm"):
-            command += ["--perms", "1777", *_if_known("--size", str(DISK)), "--tmpfs", folder]
-        command += [*_mounts(private), "--ro-bind", str(course), COURSE, "--chdir", "/"]
-        return [*command, "--remount-ro", "/dev", "--remount-ro", "/", "--", *python]
+        if self.kind == "bubblewrap":
+            return [*bubblewrap_command(course, private, own_user=self.own_user), *python]
+        return python
+
+    def landlock(self, course: Path, home: Path, private: Iterable[Path] = ()) -> Message | None:
+        """The paths that the process allows itself, if it is to use Landlock."""
+        if self.kind != "Landlock":
+            return None
+        wanted, hidden = readable(private)
+        paths = around({path.resolve() for path in wanted}, hidden)
+        return {"read": [*map(for_child, paths), for_child(course)], "write": for_child(home)}
 
     @contextmanager
     def user(self) -> Iterator[int]:
@@ -97,13 +86,25 @@ class Isolation:
 @cache
 def best_isolation() -> Isolation:
     """Try each kind, since an installed bubblewrap may still be forbidden."""
-    users = (True, False) if _is_root() else (False,)
-    lack = "bubblewrap is not installed" if sys.platform == "linux" else "this is not Linux"
-    for own_user in users if shutil.which("bwrap") else ():
-        if (failure := _failure(Isolation(True, own_user))) is None:
-            return Isolation(True, own_user)
+    if sys.platform != "linux":
+        return Isolation("none", own_user=False, lack="this is not Linux")
+    lack = "bubblewrap is not installed"
+    if shutil.which("bwrap"):
+        found, failure = _try(Isolation("bubblewrap", _is_root()))
+        if not failure:
+            return found
         lack = f"bubblewrap does not work here ({failure})"
-    return Isolation(False, _is_root() and _failure(Isolation(False, True)) is None, lack)
+    found, failure = _try(Isolation("Landlock", _is_root(), lack))
+    if not failure:
+        return found
+    return _try(Isolation("none", _is_root(), f"{lack}, and Landlock does not work ({failure})"))[0]
+
+
+def _try(isolation: Isolation) -> tuple[Isolation, str | None]:
+    """Root tries another user first, who may be unable to read Python's files."""
+    if (failure := _failure(isolation)) and isolation.own_user:
+        return _try(replace(isolation, own_user=False))
+    return isolation, failure
 
 
 def environment(home: str) -> dict[str, str]:
@@ -115,8 +116,8 @@ def environment(home: str) -> dict[str, str]:
         **dict.fromkeys(("USER", "LOGNAME"), "student"),
         "PATH": path,
         "LANG": "C.UTF-8",
-        "PYTHONHASHSEED": "0",
-        "PYTHONPATH": os.pathsep.join(_extra_paths()),
+        **SAME_EVERYWHERE,
+        "PYTHONPATH": os.pathsep.join(package_folders()),
     }
 
 
@@ -134,7 +135,8 @@ def _failure(isolation: Isolation) -> str | None:
         with closing(child.link) as link:
             works = None
             with suppress(OSError, EOFError):
-                link.channel.send({"user": user})
+                landlock = isolation.landlock(Path(empty), Path(empty))
+                link.channel.send({"user": user, "limits": {}, "landlock": landlock})
                 works = link.channel.receive(60)
             child.end()
             return None if works else link.last_words()[:200] or "it does not answer"
@@ -142,63 +144,9 @@ def _failure(isolation: Isolation) -> str | None:
 
 def main(channel: Channel) -> None:
     """The other side of `_failure`."""
-    confine((channel.receive() or {})["user"], {})
+    confine(**channel.receive() or {}, own_servers=False)
     for name in ("statistics", "pytest", "hypothesis", "pytest_agentlab"):
         if not (spec := importlib.util.find_spec(name)):
             raise ImportError(f"the module {name} is out of reach")
         Path(spec.origin or "").open().close()
     channel.send({"works": True})
-
-
-def _if_known(option: str, *values: str) -> list[str]:
-    return [option, *values] if option in _options() else []
-
-
-@cache
-def _options() -> list[str]:
-    with suppress(OSError):
-        return subprocess.run(["bwrap", "--help"], capture_output=True, text=True).stdout.split()
-    return []
-
-
-def _extra_paths() -> list[str]:
-    """Where packages are installed outside Python's own folders. A course is no such place."""
-    paths = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-    paths += [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
-    folders = [os.path.abspath(path) for path in paths if path]
-    return [path for path in folders if not os.path.isdir(os.path.join(path, "labs"))]
-
-
-def _mounts(private: Iterable[Path]) -> list[str]:
-    """The system, Python and this package, read-only, with holes where private paths lie."""
-    hidden = {path.resolve() for path in (*private, Path(tempfile.gettempdir()))}
-    prefixes = {sys.prefix, sys.exec_prefix, sys.base_prefix, sys.base_exec_prefix}
-    wanted = [Path("/", name) for name in _SYSTEM] + [Path("/etc", name) for name in _ETC]
-    wanted += [Path(prefix, name) for prefix in prefixes for name in _PREFIX]
-    wanted += [PACKAGE, *map(Path, _extra_paths())]
-    wanted = [path for path in wanted if path.exists() and path.resolve() not in hidden]
-    steps: dict[Path, list[str]] = {}
-    for path in sorted({*wanted, *(path.resolve() for path in wanted)}):
-        real = path.resolve()
-        above = next((up for up in path.parents if up in steps), None)
-        if above is None or steps[above][0] == "--tmpfs":
-            steps[path] = ["--ro-bind", str(real)]
-            for secret in (each for each in hidden if each.exists() and real in each.parents):
-                cover = ["--tmpfs"] if secret.is_dir() else ["--ro-bind", os.devnull]
-                steps[path / secret.relative_to(real)] = cover
-    link = Path(sys.executable)
-    while link.is_symlink():  # the way from a virtual environment to its Python
-        link = Path(os.path.normpath(link.parent / link.readlink()))
-        if not any(up in steps for up in (link, *link.parents)):
-            steps[link] = ["--symlink", os.path.realpath(sys.executable)]
-    for path in list(steps):  # or an answer could rename the folders that lead to a mount
-        if path.is_relative_to("/tmp"):
-            steps.setdefault(Path(*path.parts[:3]), ["--tmpfs"])
-    # Left to itself, bubblewrap makes the folders above a mount for root alone.
-    mounts = [
-        word
-        for path in sorted(steps)
-        for word in ("--dir", str(path.parent), *steps[path], str(path))
-    ]
-    covers = [str(path) for path, step in steps.items() if step == ["--tmpfs"]]
-    return mounts + [word for path in covers for word in ("--remount-ro", path)]

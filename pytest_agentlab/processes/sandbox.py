@@ -9,10 +9,11 @@ from pathlib import Path
 
 import psutil
 
+from pytest_agentlab.processes.bubblewrap import COURSE, DISK
 from pytest_agentlab.processes.bundle import Bundle
-from pytest_agentlab.processes.children import Child
+from pytest_agentlab.processes.children import Child, for_child
 from pytest_agentlab.processes.direct import SERVER
-from pytest_agentlab.processes.isolation import COURSE, DISK, Isolation, environment
+from pytest_agentlab.processes.isolation import Isolation, environment
 
 PROCESSES = 256  # and threads
 MEMORY = 4 << 30  # for each process, behind the supervisor's much lower limit for a check
@@ -25,7 +26,8 @@ class Sandbox:
     private: Sequence[Path] = ()  # hidden even if they lie within the system's or Python's folders
 
     def start(self, folder: Path, resources: ExitStack) -> Child:
-        user, bubblewrap = resources.enter_context(self.isolation.user()), self.isolation.bubblewrap
+        user = resources.enter_context(self.isolation.user())
+        bubblewrap = self.isolation.kind == "bubblewrap"
         course, home = folder / "course", folder / "home"
         self.bundle.write(course)
         home.mkdir()
@@ -37,27 +39,24 @@ class Sandbox:
         python = self.isolation.command(course, self.private)
         child = Child.spawn(SERVER, environment(scratch), str(folder), python)
         limits = {"NPROC": PROCESSES + _threads_of_ours(user), "DATA": MEMORY, "FSIZE": DISK}
+        landlock = self.isolation.landlock(course, home, self.private)
         settings = {
-            "lab": str(Path(COURSE if bubblewrap else course, "labs", self.bundle.lab)),
+            "lab": for_child(Path(COURSE if bubblewrap else course, "labs", self.bundle.lab)),
             "seed": self.bundle.seed,
             "hidden": True,
             "many": True,
-            "scratch": scratch,
+            "scratch": for_child(scratch),
             "shared": ["/dev/shm", "/dev/mqueue"] if bubblewrap else [],
-            "confinement": {"user": user, "limits": limits},
+            "confinement": {"user": user, "limits": limits, "landlock": landlock},
         }
         child.link.channel.send(settings)
         return child
 
-    def loaded(self, folder: Path) -> None:
-        for path in (folder / "course" / "solutions").rglob("*.py"):
-            path.unlink()
-
     def fingerprint(self, folder: Path) -> object:
         """Only without bubblewrap can an answer change the copy."""
-        if self.isolation.bubblewrap:
+        if self.isolation.kind == "bubblewrap":
             return None
-        paths = sorted((folder / "course" / "labs").rglob("*"))
+        paths = sorted((folder / "course").rglob("*"))
         return [(path, path.lstat().st_ctime_ns) for path in paths]
 
 

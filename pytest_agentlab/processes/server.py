@@ -48,7 +48,7 @@ def _serve(suite: Suite, channel: Channel, settings: Message) -> None:
     if has_examples:
         suite.warm_up()
     if settings["confinement"]:
-        confinement.confine(**settings["confinement"])
+        confinement.confine(**settings["confinement"], own_servers=suite.starts_servers)
     blank, checks = blank_result(suite.lab, suite.checks).to_json(), list(map(vars, suite.checks))
     folders = [str(scratch), *settings["shared"]]
     kept = confinement.entries(folders)

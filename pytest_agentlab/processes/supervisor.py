@@ -118,7 +118,7 @@ class Supervisor:
         result = self._record(check, verdict)
         if verdict.status == "failed" and self._shrink:
             self._shrink = False
-            if check.is_property and not check.hidden and not verdict.review:
+            if check.is_property and not verdict.review:
                 with suppress(Lost):  # the verdict stands; this only looks for a simpler input
                     simpler = self._verdict(check, shrink=True)
                     result = self._record(check, simpler) if simpler.status == "failed" else result
@@ -143,15 +143,12 @@ class Supervisor:
         self._remark([], verdict.review)
         failed = verdict.status == "failed"
         result = replace(check.blank(), status=verdict.status, hint=check.hint if failed else "")
-        if check.hidden and verdict.status in ("failed", "error"):
-            outcome = "failed" if failed else "could not run"
-            return replace(result, message=f"This hidden check {outcome}.")
         return replace(
             result,
             message=_clean(verdict.message, 8000),
             hint=_clean(verdict.hint, 1000) or result.hint,
             line=verdict.line,
-            note="" if check.hidden else _clean(verdict.note, 1000),
+            note=_clean(verdict.note, 1000),
             output=printable(self.printed[-_OUTPUT_KEPT:]) if failed else "",
         )
 

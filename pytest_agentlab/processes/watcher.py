@@ -24,6 +24,7 @@ OUTPUT = 100 << 20  # bytes that one check may print
 # Seconds of budget: for one top-level statement, for an import, and for drawing examples.
 _STATEMENT, _IMPORT, _DRAWING = 2.0, 10.0, 60.0
 _POLL = 0.05
+_ACCESS_VIOLATION = 0xC0000005  # the exit code of a segmentation fault on Windows
 Cause = Literal["time", "memory", "output", "forged", "died"]
 
 
@@ -78,7 +79,7 @@ class WatchedWorker:
         """The worker's reply. Raises `Lost` if it cannot give one within its limits."""
         self._busy = True
         with suppress(OSError):  # a dead worker shows in the wait
-            self._link.channel.send(request)
+            self._link.channel.send(request | {"seconds": seconds})
         reply = self._wait(seconds)
         self._busy = False
         if "statement" not in reply:
@@ -151,7 +152,10 @@ class WatchedWorker:
                     if size and size == before:
                         break
         file.seek(0)
-        return (file.read(1 << 20) or b"").decode(errors="replace")
+        text = (file.read(1 << 22) or b"").decode(errors="replace").replace("\r\n", "\n")
+        if sys.platform == "win32" and not ask and "fatal" not in text.lower():
+            return ""  # these are old reports of slowness, and not of a crash
+        return text.rpartition("Timeout (")[2]  # of Windows's reports, the last
 
     def _line_in(self, stack: str) -> int | None:
         """The answer's innermost line. The main thread, which runs the check, is listed last."""
@@ -174,6 +178,8 @@ def _verdict_in(message: Message, check: Check) -> Verdict | None:
 
 
 def _death(code: int) -> str:
+    if code == _ACCESS_VIOLATION:
+        code = -signal.SIGSEGV
     number = -code if code < 0 else code - 128  # a keeper reports a signal as a shell does
     with suppress(ValueError):
         name = signal.Signals(number).name

@@ -49,13 +49,14 @@ class Worker:
         """Load one answer, then answer each request of the supervisor with one message."""
         cwd, pid = make_folders(self._scratch), os.getpid()
         os.chdir(cwd)
-        _report_stacks()
+        self._stack = _report_stacks()
         channel.send({"pid": pid})
         channel.send(self._load(channel))
         while request := channel.receive():
             _fresh_streams()
             with suppress(OSError):
                 os.chdir(cwd)
+            self._report_when_slow(request["seconds"])
             reply = self._reply(request)
             if os.getpid() != pid:  # the answer forked, and this is its child
                 return
@@ -68,6 +69,7 @@ class Worker:
         self._answer = answer = Answer(**job["answer"])
         self._shortcuts.watch(answer)
         random.seed(suite.seed)
+        self._report_when_slow(job["seconds"] / 10)
         self._loaded = loaded = load(
             answer,
             suite.parts,
@@ -79,6 +81,11 @@ class Worker:
         self._threads, self._depth = threading.active_count(), sys.getrecursionlimit()
         suite.caller.on_shared_fixture = self._allow_patches
         return {"notes": loaded.notes, "review": review}
+
+    def _report_when_slow(self, seconds: float) -> None:
+        """Windows has no signal to ask where we are, so slow code keeps saying it."""
+        if sys.platform == "win32":
+            faulthandler.dump_traceback_later(seconds * 0.45, repeat=True, file=self._stack)
 
     def _allow_patches(self) -> None:
         if not self._loaded.probe.entered:  # or the answer may have made them
@@ -115,6 +122,8 @@ def _settle_in() -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    os.environ["LC_ALL"] = "C.UTF-8"  # so that git and other programs speak English
+    os.environ.pop("LANGUAGE", None)
     # Undo what pytest has set up for its own tests.
     warnings.resetwarnings()
     warnings.simplefilter("ignore")
@@ -126,12 +135,13 @@ def _settle_in() -> None:
     _fresh_streams()
 
 
-def _report_stacks() -> None:
+def _report_stacks() -> int:
     stack = os.dup(2)  # a child's standard error starts out as the file for its stack
     os.dup2(1, 2)
     faulthandler.enable(stack)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGUSR1, stack)  # it answers even from inside a C call
+    return stack
 
 
 def _fresh_streams() -> None:

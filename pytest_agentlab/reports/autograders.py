@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pytest_agentlab.basics.results import CheckResult
+from pytest_agentlab.basics.text import printable
 from pytest_agentlab.reports import github
 from pytest_agentlab.reports.grades import Grade
 
@@ -19,7 +20,8 @@ def gradescope(grade: Grade) -> dict[str, Any]:
             "max_score": check.max_score,
             "status": "passed" if check.status == "passed" else "failed",
             "output": _output(check),
-            "visibility": "visible",  # a hidden check has already lost all but its title and hint
+            # If they saw these at once, students could hand in again until they pass.
+            "visibility": "after_published" if check.hidden else "visible",
         }
         for name, check in _named(grade)
     ]
@@ -65,5 +67,11 @@ def _output(check: CheckResult) -> str:
 def _remarks(grade: Grade) -> list[str]:
     if grade.refusal:
         return [f"Not graded. {grade.refusal}"]
-    review = [f"For the instructor to review: {reason}" for reason in grade.reasons]
-    return [f"Answer: {grade.result.answer}", *grade.result.notes, *review]
+    return [f"Answer: {grade.result.answer}", *grade.result.notes]
+
+
+def for_staff(grade: Grade) -> str:
+    """Gradescope shows the autograder's own output to staff alone."""
+    review = [f"To review: {reason}" for reason in grade.reasons]
+    hidden = [f"{c.id}: {c.title}\n{c.explanation}" for c in grade.hidden_failures or []]
+    return printable("\n\n".join(review + hidden))

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pytest_agentlab.basics.results import LabResult, Status
+from pytest_agentlab.basics.results import CheckResult, LabResult, Status
 
 Standing = Literal["graded", "review", "not_graded"]
 
@@ -16,6 +16,8 @@ class Grade:
     result: LabResult  # if it was not graded, every check is `not_run`
     isolation: str  # a sentence on what the answer was kept from
     refusal: str = ""  # why it was not graded
+    # For staff only. None where there are no hidden checks, or the grade is an earlier run's.
+    hidden_failures: list[CheckResult] | None = None
 
     @property
     def reasons(self) -> list[str]:
@@ -25,6 +27,12 @@ class Grade:
         broken = [check for check in self.result.checks if check.status == "error"]
         causes = [f"{check.id}: {check.message}".partition("\n")[0] for check in broken[:1]]
         return self.result.review + causes
+
+    @property
+    def checks_in_full(self) -> list[CheckResult]:
+        """For staff: every check, the hidden failures with their own messages."""
+        full = {check.id: check for check in self.hidden_failures or []}
+        return [full.get(check.id, check) for check in self.result.checks]
 
     @property
     def status(self) -> Standing:
@@ -57,6 +65,7 @@ class StudentRow:
     tasks: dict[str, int] = field(default_factory=dict)
     folder: str = ""  # under students/
     overridden: bool = False
+    has_staff_page: bool = False
 
 
 @dataclass

@@ -23,6 +23,11 @@ def feedback_page(row: StudentRow, grade: Grade, override: Override | None = Non
     )
 
 
+def staff_page(student: str, grade: Grade) -> str:
+    """The hidden checks that one answer failed, with their inputs."""
+    return _template("staff.html").render(student=student, grade=grade)
+
+
 def class_page(graded: GradedClass) -> str:
     lab, scores, outcomes = graded.lab, graded.scores, graded.outcomes
     tallies = [

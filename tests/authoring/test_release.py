@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from authoring_kit import HIDDEN, agentlab, edit, files_in, git, write, write_course
+from authoring_kit import HIDDEN, SOLUTION, agentlab, edit, files_in, git, write, write_course
 from toy import run_pytest
 
 from pytest_agentlab.authoring import workspace
@@ -59,7 +59,7 @@ def reword(course):
 
 
 def test_main_is_all_to_do_and_solutions_earns_full_marks_with_the_whole_package(course, out):
-    assert "Pushing the solutions branch publishes the answers." in release(course, out)
+    assert "Sharing this folder itself publishes every answer." in release(course, out)
     assert set(run_pytest(out, "labs/").statuses.values()) == {"todo"}
     git(out, "switch", "--quiet", "solutions")
     assert run_pytest(out, "labs/").result["score"] == 100
@@ -205,3 +205,27 @@ def test_a_lab_that_changed_since_its_build_is_refused(course, out):
 def test_a_missing_git_is_one_line(course, out, monkeypatch):
     monkeypatch.setenv("PATH", str(out))
     assert refusal(course, out) == "Error: git is not installed, or not on the PATH\n"
+
+
+def test_a_later_release_adds_only_the_labs_that_are_asked_for(course, out):
+    write_course(course, "02_store")
+    release(course, out, "--lab=1")
+    assert "Not released: 02_store" in release(course, out)
+    assert "02_store" not in git(out, "log", "--all", "--name-only")
+
+
+def test_one_labs_answers_are_published_while_the_next_is_open(course, out, tmp_path):
+    write_course(course, "02_store", SOLUTION.replace("_FREE_FROM", "_STILL_SECRET"))
+    release(course, out, "--answers=1")
+    reword(course)
+    assert "with the answers to 01_shop\n" in release(course, out)
+    history = git(out, "log", "--patch", "answers")
+    assert ("_FREE_FROM" in history, "_STILL_SECRET" in history) == (True, False)
+    assert "A store." in git(out, "show", f"answers:{STUB}")
+    git(tmp_path, "init", "--quiet", "--bare", "public")
+    with pytest.raises(subprocess.CalledProcessError):
+        git(out, "push", "--quiet", "--all", tmp_path / "public")
+    git(out, "push", "--quiet", tmp_path / "public", "main", "answers")
+    assert "_STILL_SECRET" not in git(tmp_path / "public", "log", "--all", "--patch")
+    release(course, out, "--answers=2")
+    assert git(out, "diff", "answers", "solutions") == ""

@@ -1,6 +1,5 @@
 """`agentlab grade`, from the submissions to grades.csv."""
 
-import fcntl
 import json
 import shutil
 import subprocess
@@ -8,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+import filelock
 import psutil
 import pytest
 from school import (
@@ -311,6 +311,8 @@ def test_a_check_that_cannot_run_means_review_and_is_tried_again(tmp_path):
         tmp_path, checks=CHECKS.replace("expect(lab.double(-7), -14)", "pytest.skip('no git')")
     )
     write(tmp_path / "class", {"one.py": SOLUTION})
+    assert "reference solution of 01_toy does not pass" in grade(tmp_path).output
+    shutil.rmtree(tmp_path / "solutions")
     assert "could not run: no git" in grade(tmp_path).output
     assert grades(tmp_path / "out")["one"]["status"] == "review"
     assert "not graded again" not in grade(tmp_path).output
@@ -318,7 +320,7 @@ def test_a_check_that_cannot_run_means_review_and_is_tried_again(tmp_path):
 
 @pytest.mark.slow
 def test_submissions_and_new_results_are_hidden_even_among_pythons_packages(tmp_path, monkeypatch):
-    if not best_isolation().bubblewrap:
+    if best_isolation().kind != "bubblewrap":
         pytest.skip(best_isolation().lack)
     write_lab(tmp_path)
     lib = tmp_path / "lib"
@@ -342,9 +344,8 @@ def test_submissions_and_new_results_are_hidden_even_among_pythons_packages(tmp_
 def test_results_that_would_do_harm_are_refused(course, options, cause):
     write_lab(course, "02_other", "other")
     write(course, {"folder/one.py": SOLUTION, "mine/grades.csv": "my own"})
-    before = snapshot(course)
-    with (course / "out/.lock").open() as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with filelock.FileLock(course / "out/.lock"):
+        before = snapshot(course)
         done = grade(course, *options, source="folder")
+        assert snapshot(course) == before
     assert (done.exit_code, cause in done.output) == (1, True)
-    assert snapshot(course) == before

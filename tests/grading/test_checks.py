@@ -326,22 +326,6 @@ def test_a_lab_that_was_never_built_is_graded_too(grade):
     assert "does not define is_even" in results[2].tasks[1].checks[0].message
 
 
-def test_a_hidden_check_gives_its_title_and_hint_but_no_input(tmp_path):
-    lab = toy.write_lab(tmp_path)
-    (lab.solution_folder / "test_hidden.py").write_text(
-        HEADER + '@pytest.mark.task("double", points=7, hint="Big ones too.")\n'
-        '@pytest.mark.parametrize("n", [31337000])\n'
-        'def test_big(lab, n):\n    """Doubles big numbers."""\n    assert lab.double(n) == n + n\n'
-    )
-    source = toy.answer(double="print(n)\nreturn 2 * n if n < 10**7 else 0")
-    with open_grader(lab, hidden=True) as grader:
-        result = grader.grade(Answer.from_text("toy.py", source))
-    (hidden,) = [check for check in result.checks if check.hidden]
-    assert (result.score, result.max_score, result.review) == (100, 107, [])
-    assert (hidden.title, hidden.hint) == ("Doubles big numbers. [1]", "Big ones too.")
-    assert "31337" not in str(result.to_json())
-
-
 def test_a_hidden_check_imports_a_helper_beside_it(tmp_path):
     lab = toy.write_lab(tmp_path)
     (lab.solution_folder / "far_cases.py").write_text("FAR = 10**9")

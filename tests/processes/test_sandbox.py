@@ -19,7 +19,7 @@ from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.files import PACKAGE
 from pytest_agentlab.classroom.local import Local, grade_submission
-from pytest_agentlab.processes import isolation
+from pytest_agentlab.processes import bubblewrap, isolation, reach
 from pytest_agentlab.processes.bundle import Bundle
 from pytest_agentlab.processes.isolation import Isolation, best_isolation
 from pytest_agentlab.processes.sandbox import PROCESSES
@@ -33,11 +33,15 @@ def test_secret(lab):
     assert lab.double(4242) == 8484
 """
 KINDS = {
-    "bubblewrap and user": Isolation(True, True),
-    "bubblewrap": Isolation(True, False),
-    "user": Isolation(False, True, "this is a test"),
-    "limits": Isolation(False, False, "this is a test"),
+    "bubblewrap and user": Isolation("bubblewrap", True),
+    "bubblewrap": Isolation("bubblewrap", False),
+    "Landlock and user": Isolation("Landlock", True, "this is a test"),
+    "Landlock": Isolation("Landlock", False, "this is a test"),
+    "user": Isolation("none", True, "this is a test"),
+    "limits": Isolation("none", False, "this is a test"),
 }
+confined = pytest.mark.parametrize("sandbox", list(KINDS)[:4], indirect=True, scope="module")
+in_landlock = pytest.mark.parametrize("sandbox", list(KINDS)[2:4], indirect=True, scope="module")
 in_bubblewrap = pytest.mark.parametrize("sandbox", list(KINDS)[:2], indirect=True, scope="module")
 anywhere = pytest.mark.parametrize("sandbox", KINDS, indirect=True, scope="module")
 SERVER = "import os, psutil, signal\nserver = psutil.Process(os.getppid())\n"
@@ -59,7 +63,7 @@ def sandbox(request, lab):
         pytest.skip("only root can change its user")
     if failure := isolation._failure(kind):
         pytest.skip(failure)
-    with closing(Local(Bundle.of(lab), 1, [lab.course], kind)) as sandbox:
+    with closing(Local(Bundle.of(lab, hidden=False), 1, kind, [lab.course])) as sandbox:
         yield sandbox
 
 
@@ -68,7 +72,7 @@ def grade(sandbox, source):
 
 
 def grader_of(sandbox):
-    return sandbox._pool._graders[0]
+    return sandbox._visible._graders[0]
 
 
 def value_of(sandbox, body):
@@ -81,8 +85,8 @@ def value_of(sandbox, body):
 
 
 @anywhere
-def test_hidden_checks_count_and_no_file_gives_them_or_the_solution_away(sandbox):
-    assert grade(sandbox, SOLUTION).score == 107
+def test_the_copy_of_the_lab_gives_no_solution_away(sandbox):
+    assert grade(sandbox, SOLUTION).score == 100
     search = """
         import sys
         course = next(path for path in sys.path if path.endswith("01_toy")) + "/../.."
@@ -106,7 +110,7 @@ def test_a_detached_process_is_gone_even_if_its_parents_were_attacked(sandbox):
     start = f"import os, subprocess\nsubprocess.Popen(['sleep', '{mark}'], start_new_session=True)"
     kill = "os.kill(os.getppid(), 9), subprocess.run(['sleep', '1'])"
     found = grade(sandbox, answer(f"{start}\n{kill}\n"))
-    assert found.score == 107
+    assert found.score == 100
     assert not [p for p in psutil.process_iter(["cmdline"]) if mark in (p.info["cmdline"] or ())]
 
 
@@ -119,15 +123,15 @@ def test_an_answer_that_kills_the_grader_harms_only_itself(sandbox):
     assert (lost.status, lost.score) == ("not_graded", None)
     assert "lost twice" in lost.refusal
     assert not [p for p in psutil.process_iter(["cmdline"]) if mark in (p.info["cmdline"] or ())]
-    assert grade(sandbox, SOLUTION).score == 107
+    assert grade(sandbox, SOLUTION).score == 100
 
 
 @pytest.mark.slow
 @anywhere
 def test_an_answer_that_suspends_the_grader_changes_no_grade(sandbox, monkeypatch):
     monkeypatch.setattr("pytest_agentlab.processes.client._TIDY", 1)
-    assert grade(sandbox, answer(f"{KILL}kill(os.getppid(), 19)\n")).score == 107
-    assert grade(sandbox, SOLUTION).score == 107
+    assert grade(sandbox, answer(f"{KILL}kill(os.getppid(), 19)\n")).score == 100
+    assert grade(sandbox, SOLUTION).score == 100
 
 
 @pytest.mark.slow
@@ -143,7 +147,7 @@ def test_a_server_that_dies_or_hangs_is_replaced_at_no_cost_to_the_student(
         with suppress(psutil.NoSuchProcess):
             getattr(process, action)()
     found = grade(sandbox, SOLUTION)
-    assert (found.status, found.score) == ("graded", 107)
+    assert (found.status, found.score) == ("graded", 100)
 
 
 @anywhere
@@ -168,6 +172,60 @@ def test_there_is_loopback_but_not_the_machines(sandbox):
             return reached, socket.socket().connect_ex(own.getsockname()) == 0
         """
         assert value_of(sandbox, connect) == (False, True)
+
+
+@in_landlock
+def test_landlock_leaves_no_socket_but_a_pair(sandbox):
+    look = """
+        import socket
+        def makes(*kind):
+            try:
+                return bool(socket.socket(*kind))
+            except PermissionError:
+                return False
+        kinds = [(socket.AF_INET,), (socket.AF_INET, socket.SOCK_DGRAM), (socket.AF_UNIX,)]
+        return [makes(*kind) for kind in kinds], bool(socket.socketpair())
+    """
+    assert value_of(sandbox, look) == ([False] * 3, True)
+
+
+@confined
+def test_an_answer_can_neither_read_nor_change_the_instructors_files(sandbox, lab, tmp_path):
+    mine = write(tmp_path, {"overrides.csv": "mine"}) / "overrides.csv"
+    look = f"""
+        def does(command):
+            return subprocess.run(command, shell=True, capture_output=True).returncode == 0
+        tries = ["cat {mine}", "echo x >> {mine}", "rm {mine}", "truncate -s0 {mine}"]
+        tries += ["ls {lab.folder}", "git init -q . && git status"]
+        return [does(command) for command in tries]
+    """
+    assert value_of(sandbox, look) == [False] * 5 + [True]
+    assert mine.read_text() == "mine"
+
+
+@pytest.mark.slow
+def test_under_landlock_a_check_still_reaches_its_own_server(tmp_path):
+    if failure := isolation._failure(KINDS["Landlock"]):
+        pytest.skip(failure)
+    checks = """
+import json, pytest, urllib.request
+
+@pytest.mark.task("double", points=1)
+def test_it(lab, model_server):
+    body = {"model": "m", "messages": [{"role": "user", "content": "Hi"}]}
+    url = model_server("four").url + "/v1/chat/completions"
+    headers = {"content-type": "application/json", "authorization": "Bearer dummy"}
+    request = urllib.request.Request(url, json.dumps(body).encode(), headers)
+    assert b"four" in urllib.request.urlopen(request).read()
+"""
+    with closing(Local(Bundle.of(write_lab(tmp_path, checks=checks)), 1, KINDS["Landlock"])) as box:
+        assert [check.message for check in grade(box, SOLUTION).result.checks] == [""]
+
+
+def test_landlock_allows_what_is_around_a_private_path(tmp_path):
+    write(tmp_path, dict.fromkeys(["ok.py", "class.zip", "course/notes.py", "a/b/c.py"], ""))
+    found = reach.around([tmp_path], {tmp_path / "class.zip", tmp_path / "course"})
+    assert sorted(path.name for path in found) == ["a", "ok.py"]
 
 
 @in_bubblewrap
@@ -221,7 +279,7 @@ return memory, [kind for kind in held if kind in ("pipe", "socket")]
 @pytest.mark.slow
 @in_bubblewrap
 def test_processes_are_limited(sandbox):
-    if "as root" in str(sandbox._sandbox.isolation):
+    if "as root" in sandbox._isolation:
         pytest.skip("root has no such limit, as the run says")
     count = """
         import resource
@@ -236,7 +294,7 @@ def test_processes_are_limited(sandbox):
 
 
 def test_private_paths_inside_pythons_folders_are_covered(tmp_path, monkeypatch):
-    if not (kind := best_isolation()).bubblewrap:
+    if (kind := best_isolation()).kind != "bubblewrap":
         pytest.skip(kind.lack)
     files = ["libs/ok.py", "libs/class.zip", "libs/course/notes.py", "libs/course/env/ok.py"]
     write(tmp_path, dict.fromkeys(files, "text"))
@@ -252,10 +310,10 @@ def test_private_paths_inside_pythons_folders_are_covered(tmp_path, monkeypatch)
 def test_a_forbidden_bubblewrap_is_reported_and_done_without(tmp_path, monkeypatch):
     write(tmp_path, {"bwrap": "#!/bin/sh\necho 'bwrap: no permission' >&2\nexit 1\n"})
     (tmp_path / "bwrap").chmod(0o755)
-    isolation._options()
+    bubblewrap._options()
     monkeypatch.setenv("PATH", str(tmp_path))
     found = best_isolation.__wrapped__()
-    assert not found.bubblewrap
+    assert found.kind != "bubblewrap"
     assert "bubblewrap does not work here (bwrap: no permission)" in str(found)
 
 

@@ -136,6 +136,7 @@ def run_pytest(cwd: Path, *args, env=None, stdin=""):
         input=stdin,
         capture_output=True,
         encoding="utf-8",
+        errors="replace",
         timeout=240,
     )
     result = json.loads(saved.read_text()) if saved.exists() else None

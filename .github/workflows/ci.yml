@@ -4,6 +4,9 @@ on:
   push:
     branches: [main]
   pull_request:
+  # Nothing here is pinned, so this run meets the newest release of every dependency.
+  schedule:
+    - cron: "17 3 * * 1"
 
 permissions:
   contents: read
@@ -16,6 +19,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 0 # some tests use the labs of an earlier release
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
@@ -26,3 +30,20 @@ jobs:
       - name: Let bubblewrap make user namespaces, which Ubuntu forbids by default
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: PATH="$RUNNER_TEMP/bin:$PATH" .ci/run
+
+  other-systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - run: python -m pip install --quiet -e .
+      - run: python -m pytest -m "slow or not slow" tests/test_any_system.py

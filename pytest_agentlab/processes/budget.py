@@ -48,7 +48,7 @@ class Budget:
         with suppress(psutil.Error):
             family = [self._worker, *self._worker.children(recursive=True)]
         for process in family:
-            with suppress(psutil.Error, OSError), process.oneshot():
+            with suppress(psutil.Error, OSError):
                 cpu += sum(process.cpu_times()[:4])
                 busy = busy or (psutil.LINUX and _is_busy(process))
                 # A forked child shares most of its pages; count only what it adds.

@@ -148,6 +148,7 @@ class Child:
         )
         if sys.platform == "win32":
             job = windows_job.enclose(popen.pid)
+            assert popen.stdin
             with popen.stdin as pipe:
                 pipe.write(link.theirs.share(popen.pid))
             link.channel.receive(60)  # our copy of the socket has to last until it has its own

@@ -26,6 +26,8 @@ from toy import CHECKS, SOLUTION, STUB, answer, run_pytest, write_lab
 from pytest_agentlab.authoring.overlay import Overlay
 from pytest_agentlab.authoring.stubs import Solution
 from pytest_agentlab.basics.course import find_labs
+from pytest_agentlab.basics.versions import library_versions
+from pytest_agentlab.processes import bundle
 from pytest_agentlab.processes.isolation import best_isolation
 
 WRONG = answer(is_even="return True")
@@ -292,6 +294,14 @@ def test_other_checks_or_another_seed_grade_everyone_again(course):
     assert "not graded again" not in grade(course, "--seed=1").output
     write(course, {"labs/01_toy/test_toy.py": CHECKS.replace("points=15", "points=10")})
     assert "moved:\n  - one_101: 100 -> 90\n\n" in grade(course, "--seed=1").output
+
+
+@pytest.mark.slow
+def test_another_hypothesis_grades_everyone_again_and_is_stored(course, monkeypatch):
+    monkeypatch.setitem(library_versions(), "hypothesis", "99.0")
+    monkeypatch.setattr(bundle, "grader_digest", bundle.grader_digest.__wrapped__)
+    assert "not graded again" not in grade(course).output
+    assert documents(course / "out")["one_101"]["versions"]["hypothesis"] == "99.0"
 
 
 def test_an_override_survives_and_a_damaged_record_is_made_again(course):

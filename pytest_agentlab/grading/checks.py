@@ -6,6 +6,12 @@ from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.basics.results import CheckResult, LabResult, TaskResult
 
 TIME_OUTS_PER_TASK = 2
+_HIDDEN_MESSAGES = {
+    "failed": "This hidden check failed.",
+    "error": "This hidden check could not run.",
+    "todo": "This task is still to do.",
+    "blocked": "It needs another task, which is still to do.",
+}
 
 
 @dataclass
@@ -28,23 +34,25 @@ def tasks_of(checks: list[Check]) -> list[str]:
     return list(dict.fromkeys(check.task for check in checks))
 
 
-def blank_result(lab: Lab, checks: list[Check]) -> LabResult:
-    """The result before there is an answer: the full maximum, and no points."""
-    tasks = [
+def _blank_tasks(checks: list[Check]) -> list[TaskResult]:
+    return [
         TaskResult(task, [check.blank() for check in checks if check.task == task])
         for task in tasks_of(checks)
     ]
+
+
+def blank_result(lab: Lab, checks: list[Check]) -> LabResult:
+    """The result before there is an answer: the full maximum, and no points."""
+    tasks = _blank_tasks(checks)
     has_hidden = any(check.hidden for check in checks)
     elsewhere = lab.manifest.hidden_points if lab.manifest and not has_hidden else 0
     return LabResult(lab.id, lab.title, answer="", sha256="", tasks=tasks, hidden_points=elsewhere)
 
 
-def given_up(check: CheckResult) -> CheckResult:
+def given_up(blank: CheckResult) -> CheckResult:
     """The result of a check whose task has timed out too often to try it."""
     message = "Not tried, because this code already ran out of time in earlier checks."
-    return CheckResult(
-        check.id, check.title, check.max_score, "failed", message, hidden=check.hidden
-    )
+    return replace(blank, status="failed", message=message)
 
 
 def fill(blank: LabResult, done: dict[str, CheckResult]) -> LabResult:
@@ -58,8 +66,27 @@ def fill(blank: LabResult, done: dict[str, CheckResult]) -> LabResult:
         checks: list[CheckResult] = []
         for check in task.checks:
             late = sum(earlier.timed_out for earlier in checks) >= TIME_OUTS_PER_TASK
-            checks.append(
-                given_up(check) if late and check.id in done else done.get(check.id, check)
-            )
+            result = done.get(check.id, check)
+            checks.append(given_up(check) if late and check.id in done else result)
         tasks.append(TaskResult(task.id, checks))
     return replace(blank, tasks=tasks)
+
+
+def for_student(visible: LabResult, hidden: LabResult, checks: list[Check]) -> LabResult:
+    """Join the two runs of one answer. Of the hidden run, only the statuses are kept.
+
+    Any text from that run may hold hidden inputs, even a hint or a line number.
+    """
+    done = {check.id: check for check in visible.checks}
+    outcomes = {check.id: check for check in hidden.checks}
+    for check in (each for each in checks if each.hidden):
+        status, timed_out = outcomes[check.id].status, outcomes[check.id].timed_out
+        message, hint = _HIDDEN_MESSAGES.get(status, ""), check.hint if status == "failed" else ""
+        done[check.id] = replace(
+            check.blank(), status=status, message=message, hint=hint, timed_out=timed_out
+        )
+    tasks = _blank_tasks(checks)
+    review = visible.review
+    if hidden.review and not review:
+        review = ["The answer was flagged while the hidden checks ran."]
+    return fill(replace(visible, tasks=tasks, review=review, hidden_points=0), done)

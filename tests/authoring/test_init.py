@@ -58,7 +58,8 @@ def test_the_copy_needs_what_the_package_and_the_course_need_but_never_itself(ch
         needed[name] = f"{name}=={version(name)}"
     needed["pytest-asyncio"] = f"pytest-asyncio=={version('pytest-asyncio')}"
     assert {*copy["project"]["dependencies"]} == {*needed.values(), "numpy>=2"}
-    for key in ("name", "version", "requires-python", "scripts", "entry-points"):
+    assert copy["project"]["version"] == version("pytest-agentlab")
+    for key in ("name", "requires-python", "scripts", "entry-points"):
         assert copy["project"][key] == ours["project"][key]
     assert copy["project"]["optional-dependencies"]["notebook"]
     write(checkout, {"requirements.txt": "-r more.txt\n"})
@@ -116,7 +117,7 @@ def test_init_from_a_wheel_and_then_from_the_copy_that_it_wrote(source, tmp_path
     (wheel,) = source.glob("dist/*.whl")
     with zipfile.ZipFile(wheel) as archive:
         names = archive.namelist()
-    for name in ("labs/01_retry/lab.json", "notebooks/01_retry.ipynb"):
+    for name in ("labs/01_retry/lab.json", "labs/01_retry/retry.py"):
         assert f"pytest_agentlab/course/{name}" in names
     assert [name for name in names if "solutions" in name or name.endswith(".env")] == []
     shutil.rmtree(source / "labs")

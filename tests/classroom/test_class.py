@@ -1,6 +1,5 @@
 """`agentlab grade`, from the submissions to grades.csv."""
 
-import fcntl
 import json
 import shutil
 import subprocess
@@ -8,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+import filelock
 import psutil
 import pytest
 from school import (
@@ -26,6 +26,8 @@ from toy import CHECKS, SOLUTION, STUB, answer, run_pytest, write_lab
 from pytest_agentlab.authoring.overlay import Overlay
 from pytest_agentlab.authoring.stubs import Solution
 from pytest_agentlab.basics.course import find_labs
+from pytest_agentlab.basics.versions import library_versions
+from pytest_agentlab.processes import bundle
 from pytest_agentlab.processes.isolation import best_isolation
 
 WRONG = answer(is_even="return True")
@@ -294,6 +296,14 @@ def test_other_checks_or_another_seed_grade_everyone_again(course):
     assert "moved:\n  - one_101: 100 -> 90\n\n" in grade(course, "--seed=1").output
 
 
+@pytest.mark.slow
+def test_another_hypothesis_grades_everyone_again_and_is_stored(course, monkeypatch):
+    monkeypatch.setitem(library_versions(), "hypothesis", "99.0")
+    monkeypatch.setattr(bundle, "grader_digest", bundle.grader_digest.__wrapped__)
+    assert "not graded again" not in grade(course).output
+    assert documents(course / "out")["one_101"]["versions"]["hypothesis"] == "99.0"
+
+
 def test_an_override_survives_and_a_damaged_record_is_made_again(course):
     overrides = "student;score;reason\nthree_103;62,5;Sent by mail\n"
     write(course / "out", {"overrides.csv": overrides, "students/one_101/result.json": '{"la'})
@@ -311,6 +321,8 @@ def test_a_check_that_cannot_run_means_review_and_is_tried_again(tmp_path):
         tmp_path, checks=CHECKS.replace("expect(lab.double(-7), -14)", "pytest.skip('no git')")
     )
     write(tmp_path / "class", {"one.py": SOLUTION})
+    assert "reference solution of 01_toy does not pass" in grade(tmp_path).output
+    shutil.rmtree(tmp_path / "solutions")
     assert "could not run: no git" in grade(tmp_path).output
     assert grades(tmp_path / "out")["one"]["status"] == "review"
     assert "not graded again" not in grade(tmp_path).output
@@ -318,7 +330,7 @@ def test_a_check_that_cannot_run_means_review_and_is_tried_again(tmp_path):
 
 @pytest.mark.slow
 def test_submissions_and_new_results_are_hidden_even_among_pythons_packages(tmp_path, monkeypatch):
-    if not best_isolation().bubblewrap:
+    if best_isolation().kind != "bubblewrap":
         pytest.skip(best_isolation().lack)
     write_lab(tmp_path)
     lib = tmp_path / "lib"
@@ -342,9 +354,8 @@ def test_submissions_and_new_results_are_hidden_even_among_pythons_packages(tmp_
 def test_results_that_would_do_harm_are_refused(course, options, cause):
     write_lab(course, "02_other", "other")
     write(course, {"folder/one.py": SOLUTION, "mine/grades.csv": "my own"})
-    before = snapshot(course)
-    with (course / "out/.lock").open() as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with filelock.FileLock(course / "out/.lock"):
+        before = snapshot(course)
         done = grade(course, *options, source="folder")
+        assert snapshot(course) == before
     assert (done.exit_code, cause in done.output) == (1, True)
-    assert snapshot(course) == before

@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import datetime as dt
+import logging
 import os
 import pickle
 import queue
@@ -11,6 +12,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from time import monotonic, sleep
 from types import ModuleType
@@ -21,7 +23,7 @@ import tenacity
 from freezegun import freeze_time
 
 from pytest_agentlab import ConnectionReset, Overloaded
-from pytest_agentlab.sim.clock import START, Clock
+from pytest_agentlab.sim.clock import START, Clock, readings
 from pytest_agentlab.sim.stop import EndlessWaiting
 
 REAL = {"monotonic": time.monotonic, "time": time.time, "sleep": time.sleep}
@@ -106,6 +108,20 @@ def test_datetimes_are_ordinary_ones(clock):
     assert datetime.fromisoformat("2026-01-15T12:00") == datetime.utcnow() == now
 
 
+def test_the_datetime_classes_are_never_replaced():
+    """C extensions that are imported under the clock, such as pandas, build on them."""
+    before = (dt.datetime, dt.date, vars(dt.datetime)["now"], vars(dt.date)["today"])
+
+    class Stamp(dt.datetime):
+        pass
+
+    with Clock():
+        assert (dt.datetime, dt.date) == before[:2] and type(dt.datetime) is type
+        assert (type(Stamp.now()), Stamp.now(tz=UTC), Stamp.today().hour) == (Stamp, START, 12)
+    assert (vars(dt.datetime)["now"], vars(dt.date)["today"]) == before[2:]
+    assert Stamp.now().timestamp() == pytest.approx(time.time(), abs=60)
+
+
 def test_a_pydantic_model_defined_under_the_clock_takes_datetimes(clock):
     import pydantic
 
@@ -170,8 +186,10 @@ def test_an_inner_clock_has_its_own_time_and_the_outer_one_goes_on_afterwards(cl
 
 
 def test_freeze_time_works_inside_and_around_a_clock():
-    with Clock(), freeze_time("2001-02-03"):
-        assert datetime.now().year == 2001
+    with Clock():
+        with freeze_time("2001-02-03"):
+            assert datetime.now().year == dt.date.today().year == time.gmtime().tm_year == 2001
+        assert time.time() == START.timestamp()
     with freeze_time("2001-02-03"):
         with Clock():
             asyncio.run(asyncio.sleep(3600))
@@ -201,10 +219,7 @@ def test_an_endless_retry_is_stopped_through_except_exception(clock, seconds, re
                 continue
 
 
-def test_the_time_outs_of_the_standard_library_stay_real(clock):
-    with pytest.raises(queue.Empty):
-        queue.Queue().get(timeout=0.01)
-    assert not threading.Event().wait(0.01)
+def test_the_time_outs_of_subprocess_stay_real(clock):
     with pytest.raises(subprocess.TimeoutExpired):
         subprocess.run([sys.executable, "-Sc", "import time; time.sleep(60)"], timeout=0.05)
     assert subprocess.run([sys.executable, "-Sc", ""], timeout=60).returncode == 0
@@ -249,6 +264,28 @@ def test_a_loop_that_only_watches_the_clock_ends(clock):
     while time.monotonic() < end:
         pass
     assert (round(clock.elapsed), clock.sleeps) == (60, [])
+
+
+@pytest.mark.parametrize("wait", ["lock", "simple queue"])
+def test_polling_with_a_real_time_out_until_a_deadline_ends(clock, monkeypatch, wait):
+    monkeypatch.setattr(readings, "_POLLING_SECONDS", 0.1)
+    lock, jobs = threading.Lock(), queue.SimpleQueue()
+    lock.acquire()
+    end = time.monotonic() + 0.05
+    while time.monotonic() < end:
+        with suppress(queue.Empty):
+            lock.acquire(timeout=0.02) if wait == "lock" else jobs.get(timeout=0.02)
+    assert clock.elapsed >= 0.1 and clock.sleeps == []
+
+
+def test_slow_work_that_reads_the_clock_is_not_taken_for_polling(clock, monkeypatch):
+    monkeypatch.setattr(readings, "_POLLING_SECONDS", 0.1)
+    lock = threading.Lock()
+    lock.acquire()
+    for _ in range(15):
+        logging.makeLogRecord({})
+        lock.acquire(timeout=0.01)
+    assert clock.elapsed == 0
 
 
 def test_sched_waits_in_virtual_time(clock):

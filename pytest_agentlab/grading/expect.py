@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from pytest_agentlab.basics.text import cut
 
-INPUT = "agentlab_input"  # set on an exception by `described`
+INPUT = "_agentlab_input"  # set on an exception by `described`; the `_` keeps it out of `show`
 _UNSET: Any = object()
 _SHOWN = 300
 

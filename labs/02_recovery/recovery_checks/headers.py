@@ -116,7 +116,7 @@ MILLISECONDS = [
         for text, other in product(["2250", "9000", "0", "0.5"], ["3", "soon", _forms(90)[0]])
         for case in _both(text, other, float(text) / 1000, WINS)
     ),
-    Case({AFTER: "3", "Retry-After-MS": "250"}, 0.25, f"{WINS} Its name may be in any case."),
+    Case({AFTER: "3", "Retry-After-Ms": "250"}, 0.25, f"{WINS} Its name may be in any case."),
     *(case for text in ["soon", "", *_forms(30)] for case in _both(text, "3", 3, FALLS_BACK)),
     *_both("soon", _forms(90)[0], 90, FALLS_BACK),
 ]

@@ -1,17 +1,25 @@
-"""Cases for parse_task_id."""
+"""Cases for parse_task_id. Each id is put together from its parts, so the answer is known."""
 
 from itertools import product
 from typing import NamedTuple
 
-from pytest_agentlab import expect, require
+from pytest_agentlab import expect, require, same
+from pytest_agentlab.strategies import lookalikes
+from redispatch_checks.names import QUOTED, awkward
 
 
 class Case(NamedTuple):
-    task_id: str
-    root_id: str
     retests: int
     development_id: str
-    hint: str = ""
+    test: str = ""  # "TEST-", if the root id starts with it
+
+    @property
+    def root_id(self):
+        return self.test + self.development_id
+
+    @property
+    def task_id(self):
+        return "RETEST-" * self.retests + self.root_id
 
 
 RULES = {
@@ -21,49 +29,63 @@ RULES = {
 }
 
 
-def judge(lab, cases):
+def judge(lab, cases, fields=tuple(RULES)):
     for case in cases:
         got = lab.parse_task_id(case.task_id)
         require(isinstance(got, lab.ParsedId), "The result must be a ParsedId.", got=got)
-        for field, rule in RULES.items():
-            expect(getattr(got, field), getattr(case, field), rule, hint=case.hint)
+        for field in fields:
+            found, wanted = getattr(got, field), getattr(case, field)
+            if not same(found, wanted):
+                expect(found, wanted, RULES[field], hint=_hint(case, found, wanted))
 
 
-LENGTH = "How many characters has `RETEST-`? removeprefix does the counting for you."
-NESTED = [
-    Case("DEV-A", "DEV-A", 0, "DEV-A"),
-    Case("RETEST-DEV-A", "DEV-A", 1, "DEV-A", LENGTH),
-    Case("RETEST-RETEST-X", "X", 2, "X", "Keep going for as long as the id starts with one."),
-    Case("RETEST-" * 14 + "DEV-登录", "DEV-登录", 14, "DEV-登录"),
-]
+def _hint(case, found, wanted):
+    """The advice for a well-known mistake, if that mistake gives just this result."""
+    task_id = case.task_id
+    if type(wanted) is int:
+        if found == task_id.count("RETEST-"):
+            return "A RETEST- inside the name was counted too. startswith looks only at the start."
+        return ""
+    mistakes = [
+        (wanted.strip(), "White space is part of the name."),
+        (wanted.partition("\n")[0], "An id may hold a line break, which `.` does not match."),
+        (task_id.removeprefix("RETEST-"), "Is every prefix taken off, and not only the first?"),
+        (task_id.replace("RETEST-", ""), "A RETEST- inside the name was removed too."),
+        (case.development_id, "Only development_id loses the TEST-. root_id keeps it."),
+        (task_id[8:], "One character too many is gone. How many has `RETEST-`?"),
+        (task_id.lstrip("REST-"), LETTERS),
+        (case.root_id.lstrip("TES-"), LETTERS),
+    ]
+    return next((hint for result, hint in mistakes if found == result), "")
 
-ONCE = "Drop TEST- once, only at the start of root_id, and only from development_id."
+
+LETTERS = "Letters of the name are gone too. lstrip does that: it takes a set of characters."
+NESTED = [Case(0, "DEV-A"), Case(1, "DEV-A"), Case(2, "X"), Case(3, "DEV-A"), Case(4, "DEV-B")]
+
 DEVELOPMENT = [
-    Case("TEST-DEV-A", "TEST-DEV-A", 0, "DEV-A", ONCE),
-    Case("RETEST-RETEST-TEST-DEV-A", "TEST-DEV-A", 2, "DEV-A", ONCE),
-    Case("TEST-TEST-RUNNER", "TEST-TEST-RUNNER", 0, "TEST-RUNNER", ONCE),
-    Case("RETEST-DEV-TEST-A", "DEV-TEST-A", 1, "DEV-TEST-A", ONCE),
-    Case("TESTING-A", "TESTING-A", 0, "TESTING-A", "The hyphen is part of the prefix."),
-    Case("test-a", "test-a", 0, "test-a", "Prefixes are in upper case."),
+    Case(0, "DEV-A", "TEST-"),
+    Case(2, "DEV-A", "TEST-"),
+    Case(1, "DEV-A"),
+    Case(0, "TEST-LOGIN", "TEST-"),
+    Case(1, "DEV-TEST-A"),
+    Case(0, "DEV-TEST-A", "TEST-"),
 ]
 
-INSIDE = "count and replace look at the whole id. startswith looks only at its start."
-LETTERS = "lstrip takes a set of characters, not a prefix, so it eats into the name."
+_NEARLY = ["FIX-RETEST-0714-A", "SETTER", "REST-API", "RETESTER-A", "RETEST", "TESTING-A", "TEST"]
+_NEARLY += ["E2E-TEST-", "A-RETEST-", "RE-RETEST-B", "RERETEST-A", "-7", "A\nRETEST-B", "A\nTEST-B"]
+_NEARLY += ["Retest-A", "Test-A", "RETEST\N{EN DASH}A", "ＲＥＴＥＳＴ-A", "\ufeffRETEST-A"]
+_NEARLY += [
+    other + "A"
+    for prefix in ("RETEST-", "TEST-")
+    for other in lookalikes(prefix)
+    if not other.startswith(prefix)
+]
 LOOKALIKES = [
-    Case("FIX-RETEST-0714-A", "FIX-RETEST-0714-A", 0, "FIX-RETEST-0714-A", INSIDE),
-    Case("RETEST-FIX-RETEST-0714-A", "FIX-RETEST-0714-A", 1, "FIX-RETEST-0714-A", INSIDE),
-    Case("TEST-RETEST-A", "TEST-RETEST-A", 0, "RETEST-A", "A RETEST- after TEST- is no prefix."),
-    Case("RETEST-SETTER", "SETTER", 1, "SETTER", LETTERS),
-    Case("TEST-SETUP", "TEST-SETUP", 0, "SETUP", LETTERS),
-    Case("RETESTER-A", "RETESTER-A", 0, "RETESTER-A", "The hyphen is part of the prefix."),
-    Case("RETEST-RETEST", "RETEST", 1, "RETEST", "The hyphen is part of the prefix."),
-    Case(" RETEST-A ", " RETEST-A ", 0, " RETEST-A ", "Spaces are part of the name."),
-    Case("retest-a", "retest-a", 0, "retest-a", "Prefixes are in upper case."),
+    *(Case(*parts) for parts in product([0, 1, 2], _NEARLY, ["", "TEST-"])),
+    Case(0, "RETEST-A", "TEST-"),
+    Case(2, "RETEST-TEST-A", "TEST-"),
 ]
 
-COMBINED = [
-    Case("RETEST-" * retests + test + name, test + name, retests, name)
-    for retests, test, name in product(
-        range(5), ["", "TEST-"], ["A", "REST-API", "E2E-TEST-", "RE-RETEST-B", "-7", "Dev_a b"]
-    )
+ANY_NAME = [
+    Case(*parts) for parts in product([0, 1, 14, 300], awkward("DEV-A") + QUOTED, ["", "TEST-"])
 ]

@@ -1,245 +1,300 @@
-"""Cases for dispatch_retest: a task, the notices that arrive, and what each must lead to."""
+"""Cases for dispatch_retest: a task, and the notices that arrive for it.
 
-import sqlite3
-from itertools import count
+Each check looks at one side of a call, such as the decision or the log, so a mistake costs once.
+"""
+
+from itertools import product
 from typing import NamedTuple
 
-from pytest_agentlab import described, expect, fail, require
-from redispatch_checks.databases import Tables, insert, read, read_tasks, require_tables
+from pytest_agentlab import Plain, described, expect, fail, require
+from pytest_agentlab.strategies import lookalikes
+from redispatch_checks.databases import Tables, require_rows
+from redispatch_checks.failures import Work
+from redispatch_checks.names import PAIRS, QUOTED, awkward, short
 
-LONG_AGO, NOW = 1000, 5000
-# A careless WHERE would change these too, or take their notices for this task's.
-OTHERS = [
-    ("WEBDEV_A", "failed", 1, 900),
-    ("DEV-A", "reviewing", 0, 910),
-    ("dev_a", "escalated", 3, 920),
-    ("RETEST-DEV_A", "failed", 0, 930),
-]
-EARLIER = [("WEBDEV_A", "review-1", "retest"), ("dev_a", "review-4", "escalate")]
+NOW = 5000
+OTHER = ("OPS-B", "reviewing", 1, 900)
 RULES = {
     "RETEST": "Rule 2: this task has not had this notice, and its retry_count is under 3.",
     "ESCALATE": "Rule 2: this task has had its 3 retests, and is not escalated yet.",
     "DUPLICATE": "Rule 2: a decision on this task and this notice is already in the log.",
     "IGNORE": "Rule 2: the notice is new, but the task is already escalated.",
 }
-
-
-class Notice(NamedTuple):
-    id: str
-    decision: str
-    status: str  # this and the count are the task's afterwards
-    retry_count: int
+# The advice for a decision that should have been the first, and was the second.
+MIX_UPS = {
+    ("IGNORE", "ESCALATE"): "A person needs to be told once. The status remembers that they were.",
+    ("IGNORE", "RETEST"): "The status comes before the count.",
+    ("DUPLICATE", "IGNORE"): "Was the notice found in the log? That comes before the status.",
+    ("DUPLICATE", "RETEST"): "The notice was not found. Search the whole log, by the exact ids.",
+    ("DUPLICATE", "ESCALATE"): "Was the notice found in the log? That comes before the count.",
+    ("RETEST", "DUPLICATE"): "A row of the log counts only if both of its ids are exactly these.",
+    ("RETEST", "ESCALATE"): "Compare the task's retry_count column with 3, before you add to it.",
+    ("ESCALATE", "RETEST"): "Only a retry_count column that is under 3 allows a retest.",
+}
 
 
 class Case(NamedTuple):
     retry_count: int
-    notices: list
-    hint: str = ""
-    task_id: str = "DEV_A"
+    notices: list  # (notice id, decision)
     status: str = "failed"
-    updated_at: int = LONG_AGO
+    task_id: str = "DEV-A"
+    others: tuple = (OTHER,)
+    log: tuple = ()
+    times: tuple = ()  # `now` for each notice; by default it goes up from NOW
 
     def database(self, databases):
         return databases(
-            [*OTHERS, (self.task_id, self.status, self.retry_count, self.updated_at)], EARLIER
+            [*self.others, (self.task_id, self.status, self.retry_count, 1000)], self.log
         )
 
-    def describe(self, notices):
-        ids = ", then ".join(repr(notice.id) for notice in notices)
-        return f"task {self.task_id!r} ({self.status}, retry_count {self.retry_count}) gets {ids}"
+    def describe(self, count):
+        """The case, up to its notice number `count`."""
+        if count > 6:
+            ids = [f"{count - 1} notices", short(self.notices[count - 1][0])]
+        else:
+            ids = [short(notice_id) for notice_id, _ in self.notices[:count]]
+        text = f"task {short(self.task_id)} ({self.status}, retry_count {self.retry_count})"
+        text += f" gets {', then '.join(ids)}"
+        if self.log:
+            text += f"; the log already has ({', '.join(map(short, self.log[0]))})"
+        if len(self.log) > 1:
+            text += f" and {len(self.log) - 1} more"
+        return text
 
-    def after(self, tables, notice, now):
-        """The tables, once this notice has been dealt with."""
-        tasks = tables.tasks
-        if notice.decision in ("RETEST", "ESCALATE"):
-            new = (self.task_id, notice.status, notice.retry_count, now)
-            tasks = [new if row[0] == self.task_id else row for row in tasks]
-        logged = (self.task_id, notice.id, notice.decision.lower())
-        return Tables(tasks, [*tables.decisions, logged])
 
-
-def dispatch(lab, db, task_id, notice_id, now=NOW):
-    def find(db, task_id):
+def dispatch(lab, db, task_id, notice_id, now=NOW, find=None):
+    def stand_in(db, task_id):
         """Stands in for find_task, so that a mistake there costs nothing here."""
-        return {row[0]: lab.Task(*row) for row in read_tasks(db)}.get(task_id)
+        cursor = db.cursor()
+        cursor.row_factory = None  # the answer may have set one on its connection
+        rows = cursor.execute("SELECT * FROM tasks").fetchall()
+        return next((lab.Task(*row) for row in rows if row[0] == task_id), None)
 
-    return lab.dispatch_retest(db, task_id, notice_id, now, find=find)
-
-
-def judge_result(lab, database, got, notice, expected, given, hint):
-    expect(got, lab.Decision[notice.decision], RULES[notice.decision], input=given, hint=hint)
-    found = database.committed(given)
-    reason = f"Rule 2: `tasks` is not as {notice.decision} should leave it."
-    advice = "Update this task's own row, found with `id = ?`, and only as the table says."
-    require_tables(found._replace(decisions=expected.decisions), expected, reason, given, advice)
-    reason = "Rule 3: every decision adds one row to `decisions`."
-    advice = "Log in one place, after all four branches, with decision.value."
-    require_tables(found, expected, reason, given, advice)
+    return lab.dispatch_retest(db, task_id, notice_id, now, find=find or stand_in)
 
 
-def judge(lab, databases, cases):
+class Call(NamedTuple):
+    """One call of the answer, and the tables on each side of it."""
+
+    task_id: str
+    notice_id: str
+    now: int
+    expected: str
+    decided: str
+    before: Tables
+    after: Tables
+    given: str
+
+    def rows(self):
+        """The task's own row, before and after."""
+        old, new = ({row[0]: row for row in side.tasks} for side in (self.before, self.after))
+        reason = "Rule 1: no id ever changes, but this task's row is gone."
+        require(self.task_id in new, reason, input=self.given, got=new)
+        return old[self.task_id], new[self.task_id]
+
+
+def judge(lab, databases, cases, *sides):
+    """Play the cases, and give each call to each function in `sides`."""
     for case in cases:
         database = case.database(databases)
-        expected = database.before
-        for number, notice in enumerate(case.notices, 1):
-            now = NOW + number
-            given = f"{case.describe(case.notices[:number])} at now={now}"
+        before = database.before
+        for number, (notice_id, expected) in enumerate(case.notices, 1):
+            now = case.times[number - 1] if case.times else NOW + number
+            given = f"{case.describe(number)}; now={now}"
             with described(given):
-                got = dispatch(lab, database.db, case.task_id, notice.id, now)
-            expected = case.after(expected, notice, now)
-            judge_result(lab, database, got, notice, expected, given, case.hint)
+                got = dispatch(lab, database.db, case.task_id, notice_id, now)
+            require(
+                type(got) is lab.Decision, "The result must be a Decision.", input=given, got=got
+            )
+            after = database.committed(given)
+            call = Call(case.task_id, notice_id, now, expected, got.name, before, after, given)
+            for side in sides:
+                side(call)
+            before = after
+
+
+def decision(call):
+    if call.decided != call.expected:
+        fail(
+            RULES[call.expected],
+            input=call.given,
+            expected=f"Decision.{call.expected}",
+            got=Plain(f"Decision.{call.decided}"),
+            hint=MIX_UPS.get((call.expected, call.decided), ""),
+        )
+
+
+def change(call):
+    (_, status, retry_count, _), new = call.rows()
+    changes = {"RETEST": ("pending", retry_count + 1), "ESCALATE": ("escalated", retry_count)}
+    reason = f"Rule 2: the task's status and retry_count are not as {call.decided} leaves them."
+    expect(new[1:3], changes.get(call.decided, (status, retry_count)), reason, input=call.given)
+
+
+def timestamp(call):
+    old, new = call.rows()
+    if call.decided in ("RETEST", "ESCALATE"):
+        reason = f"Rule 2: {call.decided} sets updated_at to `now`, whatever it was."
+        expect(new[3], call.now, reason, input=call.given)
+    else:
+        expect(new[3], old[3], f"Rule 2: {call.decided} leaves updated_at alone.", input=call.given)
+
+
+def other_tasks(call):
+    old, new = (
+        [r for r in each.tasks if r[0] != call.task_id] for each in (call.before, call.after)
+    )
+    hint = "Your change reached another row. Which rows does your WHERE match?"
+    require_rows("tasks", new, old, "Rule 2: no other task changes.", call.given, hint)
+
+
+def log(call):
+    found, earlier = call.after.decisions, call.before.decisions
+    wanted = [*earlier, (call.task_id, call.notice_id, call.decided.lower())]
+    hint = ""
+    if found == earlier:
+        hint = f"Nothing was logged. Does the way out for {call.decided} pass your INSERT?"
+    reason = "Rule 3: every decision adds one row to `decisions`, and the rest stay."
+    require_rows("decisions", found, wanted, reason, call.given, hint)
+
+
+def logged_ids(call):
+    """Only the ids of a new row. Whether there is one, and the rest of it, is for `log`."""
+    for row in call.after.decisions[len(call.before.decisions) :]:
+        reason = "Rule 3: the log's row has the two ids just as they were given."
+        expect(row[:2], (call.task_id, call.notice_id), reason, input=call.given)
+
+
+def judge_first(lab, databases):
+    """An answer that does nothing keeps many rules, so the checks of those rules start here."""
+    judge(lab, databases, [FIRST], decision, change)
 
 
 def judge_unknown(lab, databases):
-    database = FIRST.database(databases)
-    for task_id in ("OPS-Z", "RETEST-WEBDEV_A", "WEBDEV%"):
-        given = f"a notice for {task_id!r}, which is no task's id"
-        try:
-            got = dispatch(lab, database.db, task_id, "review-1")
-        except KeyError:
-            database.require_unchanged("Rule 1: an unknown task changes nothing.", given)
-        else:
-            fail("Rule 1: this must raise.", input=given, expected="KeyError", got=got)
+    unknown = ["OPS-Z", "RETEST-DEV-A", "TEST-DEV-A", "DEV-B", "GONE", "", *lookalikes("DEV-A")]
+    rows = [("DEV-A", "failed", 0, 1), ("RETEST-DEV-B", "failed", 0, 1)]
+    for tasks, ids in [(rows, unknown), ([], ["DEV-A"])]:
+        database = databases(tasks, [("GONE", "review-1", "retest")])
+        for task_id in ids:
+            given = f"a notice for {task_id!r}; the tasks are {[row[0] for row in tasks]}"
+            if task_id == "GONE":
+                given += ", and the log already has this notice"
+            with database.untouched("Rule 1: an unknown task changes nothing.", given):
+                try:
+                    with described(given):
+                        got = dispatch(lab, database.db, task_id, "review-1")
+                except KeyError:
+                    continue
+                fail("Rule 1: no task has this id.", input=given, expected="KeyError", got=got)
 
 
-def _one_call(lab, databases, case):
-    database, (notice,) = case.database(databases), case.notices
+def work(lab, databases, case):
+    """The case's first notice, for the checks of crashes and errors."""
 
-    def call():
-        return dispatch(lab, database.db, case.task_id, notice.id)
+    def call(db, find=None):
+        return dispatch(lab, db, case.task_id, case.notices[0][0], find=find)
 
-    return database, call, case.after(database.before, notice, NOW)
-
-
-def judge_crashes(lab, databases):
-    for case in (FIRST, LAST):
-        database, call, after = _one_call(lab, databases, case)
-        database.require_all_or_nothing(call, after, "Rule 4", case.describe(case.notices))
+    return Work(lambda: case.database(databases), call, "Rule 4", case.describe(1))
 
 
-def judge_failures(lab, databases):
-    for trigger, what in [("INSERT ON decisions", "logging"), ("UPDATE ON tasks", "the update")]:
-        database, call, after = _one_call(lab, databases, FIRST)
-        given = f"{FIRST.describe(FIRST.notices)}, and {what} fails"
-        database.require_rollback(call, f"BEFORE {trigger}", after, "Rule 4", given)
+def reviews(*decisions):
+    return [(f"review-{number}", each) for number, each in enumerate(decisions, 1)]
 
 
-class Rival:
-    """A second worker, who tries to get in just before one of the answer's statements.
-
-    It plays by SQLite's locks. If the answer holds the write lock, the rival comes second, with no
-    race. If the answer is only reading, the rival starts, and commits as soon as it can.
-    """
-
-    def __init__(self, database, turn, result):
-        self._db, self._before = database.ours, database.before
-        self._turn, self._result = turn, result
-        self.statements = 0
-        self.came_before = None  # the statement, if it got in
-
-    def on_statement(self, sql):
-        if self.statements == self._turn and self._try("BEGIN IMMEDIATE"):
-            if read(self._db) == self._before:
-                insert(self._db, self._result.tasks, self._result.decisions[-1:])
-                self.came_before = " ".join(sql.split()[:3])
-            else:
-                self._db.rollback()
-        self.statements += 1
-        self.finish()
-
-    def finish(self):
-        if self._db.in_transaction:
-            self._try("COMMIT")
-
-    def _try(self, sql):
-        try:
-            self._db.execute(sql)
-        except sqlite3.OperationalError:
-            return False
-        return True
+def logged(*decisions):
+    return tuple(("DEV-A", notice_id, each) for notice_id, each in reviews(*decisions))
 
 
-LOCK = "Take the write lock before you read anything: BEGIN IMMEDIATE. A plain BEGIN does not."
-
-
-def judge_race(lab, databases, case, alone):
-    """The rival has the case's first notice, and the answer its second. `alone` is for no rival."""
-    theirs, second = case.notices
-    for turn in count():
-        database = case.database(databases)
-        first = case.after(database.before, theirs, NOW - 1)
-        rival = Rival(database, turn, first)
-        database.db.set_trace_callback(rival.on_statement)
-        try:
-            got, error = dispatch(lab, database.db, case.task_id, second.id), None
-        except sqlite3.OperationalError as raised:
-            if not rival.came_before:
-                raise
-            got, error = None, raised
-        rival.finish()
-        given = case.describe([second])
-        if rival.came_before:
-            given += f"; just before your `{rival.came_before} ...`, another worker gets"
-            given += f" {theirs.id!r} and decides {theirs.decision}"
-            reason = f"Rule 5: your call failed in the race: {error}."
-            require(error is None, reason, input=given, hint=LOCK)
-            reason = "Rule 5: your decision rests on what was true before the other worker's."
-            expect(got, lab.Decision[second.decision], reason, input=given, hint=LOCK)
-            reason = "Rule 5: the result is not that of one call after the other."
-            expected = case.after(first, second, NOW)
-            require_tables(database.committed(given), expected, reason, given, LOCK)
-        else:
-            expected = case.after(database.before, alone, NOW)
-            judge_result(lab, database, got, alone, expected, given, "")
-        if turn + 1 >= min(rival.statements, 30):
-            return
-
-
-def retest(number):
-    return Notice(f"review-{number}", "RETEST", "pending", number)
-
-
-def escalate(number, retry_count=3):
-    return Notice(f"review-{number}", "ESCALATE", "escalated", retry_count)
-
-
-def no_change(decision, number):
-    return Notice(f"review-{number}", decision, "", 0)
-
-
-FIRST, LAST = Case(0, [retest(1)]), Case(3, [escalate(4)])
-COLUMN = "The count is the retry_count column. Neither the id nor the log has a say in it."
-RETESTS = [
-    Case(
-        0, [retest(1), retest(2)], "Another task's notice of the same name is a different notice."
-    ),
-    Case(2, [retest(3)], COLUMN, status="reviewing", updated_at=NOW + 60),
-    Case(0, [retest(1)], COLUMN, "RETEST-RETEST-RETEST-OLD"),
-    Case(2, [retest(3), escalate(4)], COLUMN, "FIX-RETEST-DON'T"),
+ACTIVE = ["failed", "reviewing", "pending"]
+LIFE = ["RETEST", "RETEST", "RETEST", "ESCALATE", "IGNORE", "IGNORE"]
+FIRST = Case(0, reviews("RETEST"))
+EACH_KIND = [
+    FIRST,
+    Case(3, reviews("ESCALATE")),
+    Case(3, reviews("IGNORE"), "escalated"),
+    Case(1, reviews("DUPLICATE"), log=logged("retest")),
 ]
 
-ONCE = "A person needs to be told once. The status remembers that they were."
+RETESTS = [Case(count, reviews("RETEST"), status) for count, status in product([0, 1], ACTIVE)]
+RETESTS.append(Case(0, reviews("RETEST", "RETEST")))
+
 BUDGETS = [
-    Case(0, [retest(1), retest(2), retest(3), escalate(4)], "3 retests, and then no more."),
-    Case(3, [escalate(4), no_change("IGNORE", 5), no_change("IGNORE", 6)], ONCE),
-    Case(7, [escalate(8, 7)], "An old task may be well past the limit."),
-    Case(1, [no_change("IGNORE", 2)], "The status comes before the count.", status="escalated"),
+    Case(0, reviews(*LIFE)),
+    *(Case(count, reviews(*LIFE[count:]), status) for count, status in product([2, 3], ACTIVE)),
+    *(Case(count, reviews("ESCALATE", "IGNORE")) for count in (4, 10, 1000)),
+    *(Case(count, reviews("IGNORE"), "escalated") for count in (0, 2, 3, 7)),
+    # A person has put this task back to work. Its row counts, and its past does not.
+    Case(0, [("new", "RETEST")], log=logged("retest", "retest", "retest", "escalate", "ignore")),
+    Case(3, [("new", "ESCALATE")], log=logged("escalate")),
 ]
 
-IN_THE_LOG = "Search the whole log for this task and notice, before anything else."
+
+def _with_repeats(decisions):
+    """After each new notice, all the notices so far come again."""
+    new = reviews(*decisions)
+    return [
+        notice
+        for number, each in enumerate(new, 1)
+        for notice in [each, *((notice_id, "DUPLICATE") for notice_id, _ in new[:number])]
+    ]
+
+
+_LONG_LOG = logged(*["ignore"] * 1200)
+_BUSY_LOG = (*logged("retest"), *(("OPS-B", f"other-{n}", "ignore") for n in range(1200)))
 REPEATS = [
-    Case(0, [retest(1), no_change("DUPLICATE", 1), no_change("DUPLICATE", 1), retest(2)]),
-    Case(1, [retest(2), retest(3), no_change("DUPLICATE", 2), escalate(4)], IN_THE_LOG),
-    Case(
-        3,
-        [escalate(4), no_change("DUPLICATE", 4), no_change("IGNORE", 5), no_change("DUPLICATE", 5)],
-        IN_THE_LOG,
+    Case(0, _with_repeats(LIFE[:4])),
+    Case(1, reviews("DUPLICATE"), "escalated", log=logged("ignore")),
+    *(
+        Case(count, reviews("DUPLICATE"), status, log=logged(earlier))
+        for count, status in [(1, "reviewing"), (3, "failed")]
+        for earlier in ("retest", "escalate", "ignore", "duplicate")
     ),
-    Case(0, [retest(1)._replace(id="review-10"), retest(2)._replace(id="review-1")]),
-    Case(0, [retest(1), retest(2)._replace(id="review_1")], "Compare notice ids with `=`."),
-    Case(0, [retest(1)._replace(id="QA's review")], "Pass the notice id as a parameter."),
+    Case(0, reviews("RETEST"), log=(("OPS-B", "review-1", "retest"),)),
+    Case(0, reviews("RETEST"), log=(("OPS-B", "review-1", "retest"), ("DEV-A", "x", "retest"))),
+    Case(1, [("review-1", "DUPLICATE"), ("review-1200", "DUPLICATE")], log=_LONG_LOG),
+    Case(1, reviews("DUPLICATE"), log=_BUSY_LOG, times=(10**9,)),
 ]
 
-SAME_NOTICE = Case(0, [retest(1), no_change("DUPLICATE", 1)]), retest(1)
-TWO_NOTICES = Case(0, [retest(1), retest(2)]), retest(1)._replace(id="review-2")
-TWO_ESCALATIONS = Case(3, [escalate(4), no_change("IGNORE", 5)]), escalate(5)
+_NEIGHBOURS = (OTHER, ("OPS-C", "failed", 3, 0), ("OPS-D", "escalated", 0, NOW))
+WHOLE_LIVES = [
+    Case(0, _with_repeats(LIFE[:5]), others=_NEIGHBOURS),
+    Case(0, reviews(*LIFE[:4]), times=(999, 0, -5, 0)),
+    Case(1, reviews(*LIFE[1:5]), times=(2**40, 2**40, 7, 8)),
+    Case(3, [("new", "ESCALATE"), *[("new", "DUPLICATE")] * 2], log=_LONG_LOG),
+]
+
+
+def _among_lookalikes(task_id, ids):
+    """All the other tasks have had this task's notices."""
+    others = [each for each in ids if each != task_id]
+    return Case(
+        2,
+        [*reviews("RETEST", "ESCALATE"), ("review-1", "DUPLICATE")],
+        task_id=task_id,
+        others=tuple((each, "failed", n % 2, n) for n, each in enumerate(others)),
+        log=tuple((each, "review-1", "retest") for each in others),
+    )
+
+
+def _each_once(notice_ids, decided, log=()):
+    """An escalated task takes any number of notices, so it can be given them all."""
+    return Case(3, [(each, decided) for each in notice_ids], "escalated", log=log)
+
+
+_RELATIVES = ["DEV-A", "RETEST-DEV-A", "RETEST-" * 4 + "DEV-A", "TEST-DEV-A", "FIX-RETEST-DEV-A"]
+_ALIKE = [*_RELATIVES, "WEBDEV-A", "dev-a", "DEV_A", "DEV-%", "DEV-*", " DEV-A ", "DEV-A\n", ""]
+_NOTICE_IDS = ["", *awkward("review-1"), "review-10", "DEV-A", *QUOTED]
+ANY_TEXT = [
+    *(_among_lookalikes(task_id, _ALIKE) for task_id in _ALIKE),
+    *(_among_lookalikes(task_id, QUOTED) for task_id in QUOTED[:3]),
+    *(_among_lookalikes(task_id, pair) for pair in PAIRS for task_id in pair),
+    _each_once(_NOTICE_IDS, "IGNORE"),
+    _each_once(_NOTICE_IDS[::-1], "IGNORE"),
+    _each_once(_NOTICE_IDS, "DUPLICATE", tuple(("DEV-A", each, "ignore") for each in _NOTICE_IDS)),
+    # These rows look like this task's, if the two ids are joined into one text.
+    Case(
+        0,
+        [(f"1{sign}2", "RETEST") for sign in (":", "")] + [("1-2", "RETEST"), ("1|2", "ESCALATE")],
+        log=tuple((f"DEV-A{sign}1", "2", "retest") for sign in (":", "", "-", "|")),
+    ),
+]

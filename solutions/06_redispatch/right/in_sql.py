@@ -4,7 +4,8 @@ import re
 
 
 def parse_task_id(task_id):
-    prefixes, root, development = re.fullmatch("((?:RETEST-)*)((?:TEST-)?(.*))", task_id).groups()
+    parts = re.fullmatch("((?:RETEST-)*)((?:TEST-)?(.*))", task_id, re.DOTALL)
+    prefixes, root, development = parts.groups()
     return ParsedId(root, len(prefixes) // 7, development)
 
 

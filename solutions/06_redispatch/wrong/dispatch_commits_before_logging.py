@@ -1,4 +1,4 @@
 """Commits the change, and logs it afterwards."""
 
-BREAKS = "dispatch_retest"
+BREAKS = {"dispatch_retest": 4}
 REPLACE = {'        log = "INSERT': '        db.commit()\n        log = "INSERT'}

@@ -1,6 +1,6 @@
 """Looks for the notice before it has the lock."""
 
-BREAKS = "dispatch_retest"
+BREAKS = {"dispatch_retest": 5}
 REPLACE = {
     "    with db:  # commits": (
         '    logged = db.execute("SELECT task_id, notice_id FROM decisions").fetchall()\n'

@@ -1,6 +1,6 @@
 """Sends each retest out under a longer id."""
 
-BREAKS = "dispatch_retest"
+BREAKS = {"dispatch_retest": 1}
 REPLACE = {
     "            decision = Decision.RETEST\n": (
         "            decision = Decision.RETEST\n"

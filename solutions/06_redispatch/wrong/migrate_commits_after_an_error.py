@@ -1,6 +1,6 @@
 """Commits in `finally`, whatever has happened."""
 
-BREAKS = "migrate_legacy"
+BREAKS = {"migrate_legacy": 5}
 REPLACE = {
     '    with db:\n        db.execute("BEGIN IMMEDIATE")\n        families': (
         '    try:\n        db.execute("BEGIN IMMEDIATE")\n        families'

@@ -1,4 +1,4 @@
 """Takes lstrip for removeprefix."""
 
-BREAKS = "parse_task_id"
+BREAKS = {"parse_task_id": 1}
 REPLACE = {'root_id.removeprefix("RETEST-")': 'root_id.lstrip("RETEST-")'}

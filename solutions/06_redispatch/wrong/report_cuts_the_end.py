@@ -1,6 +1,6 @@
 """Cuts ...DATABASE and ...DATABASE-MOBILE to the same 15 characters."""
 
-BREAKS = "status_report"
+BREAKS = {"status_report": 4}
 
 
 def status_report(db, width=15):

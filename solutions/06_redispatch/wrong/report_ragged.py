@@ -1,4 +1,4 @@
 """Does not pad the names."""
 
-BREAKS = "status_report"
+BREAKS = {"status_report": 1}
 REPLACE = {"{name:<{width}}": "{name}"}

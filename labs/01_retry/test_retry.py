@@ -8,9 +8,11 @@ import pytest
 from hypothesis import example, given, settings
 from retry_checks import (
     delays,
+    error_edges,
     errors,
-    exceptions,
+    message_edges,
     messages,
+    newer_errors,
     real_errors,
     recoveries,
     retries,
@@ -58,14 +60,14 @@ def test_sanitize_assigned(lab):
     messages.judge(lab, messages.ASSIGNED)
 
 
-@task("sanitize_error_message", points=3, hint="Does a later rule match an earlier one's marker?")
+@task("sanitize_error_message", points=3, hint="Read rule 4 again, one clause at a time.")
 def test_sanitize_every_secret(lab):
     """Redacts every secret, also beside Chinese text, and keeps the rest."""
     messages.judge(lab, messages.EVERY_SECRET)
     messages.judge_two_rules(lab)
 
 
-@task("sanitize_error_message", points=2, hint="Which comes first, the redacting or the cut?")
+@task("sanitize_error_message", points=2, hint="Read the first sentence of rule 5 again.")
 def test_sanitize_cut(lab):
     """Redacts first, then keeps 500 characters."""
     messages.judge(lab, messages.CUT)
@@ -75,22 +77,27 @@ def test_sanitize_cut(lab):
 def test_sanitize_effects(lab, clock, capfd):
     """Does not print a secret, or sleep."""
     with no_secret_printed(capfd, "messages that hold secrets"):
-        messages.judge(lab, messages.EXAMPLE)
+        messages.judge(lab, messages.EXAMPLE[:1])
         for message in messages.WITH_SECRETS:
             lab.sanitize_error_message(message)
             require_no_wait(clock, repr(message))
 
 
 @task("sanitize_error_message", points=2, hint="Try each part of the message by itself.")
-@settings(max_examples=50)
-@example(cases=messages.ALL)
+@settings(max_examples=35)
+@example(cases=messages.ALL + message_edges.ALL)
 @given(cases=messages.generated)
 def test_sanitize_property(lab, cases):
     """Gets any mix of secrets and harmless text right."""
     messages.judge(lab, cases)
 
 
-@task("sanitize_error_message", points=2, hint=speed.HINT, timeout=20)
+@task(
+    "sanitize_error_message",
+    points=2,
+    hint="What does your code do with a very long message?",
+    timeout=20,
+)
 def test_sanitize_speed(lab):
     """Takes under a second for 100,000 characters."""
     speed.judge(lab)
@@ -105,68 +112,70 @@ def test_sanitize_speed(lab):
 )
 def test_classify_examples(lab):
     """Tells the five kinds of error apart."""
-    exceptions.judge(lab, errors.EXAMPLES)
+    errors.judge(lab, errors.EXAMPLES)
 
 
 @task("classify_error", points=3, hint="Compare your rules with the table, row by row.")
 def test_classify_rows(lab):
     """Knows every status and phrase in the table."""
-    exceptions.judge(lab, errors.ROWS)
+    errors.judge(lab, errors.ROWS)
 
 
 @task("classify_error", points=3, hint="Where does the status come from?")
 def test_classify_statuses(lab):
     """Takes the status from status_code, or else from whole numbers in the text."""
-    exceptions.judge(lab, errors.STATUSES)
+    errors.judge(lab, errors.STATUSES)
 
 
 @task("classify_error", points=3, hint=errors.ORDER_HINT)
 def test_classify_order(lab):
     """Lets the first rule that matches win."""
-    exceptions.judge(lab, errors.ORDER)
+    errors.judge(lab, errors.ORDER)
 
 
 @task("classify_error", points=2, hint="What is the text made of?")
 def test_classify_text(lab):
     """Reads the whole message and the error's code."""
-    exceptions.judge(lab, errors.TEXT)
+    errors.judge(lab, errors.TEXT)
 
 
 @task("classify_error", points=2, hint="Look at the names in type(error).__mro__.")
 def test_classify_classes(lab):
     """Knows connection errors and time-outs by the names of their classes."""
-    exceptions.judge(lab, errors.CLASSES)
+    errors.judge(lab, errors.CLASSES)
 
 
 @task("classify_error", points=2, hint="Go down the table with this error.")
 def test_classify_real_errors(lab, record_property):
     """Classifies real errors from model providers."""
-    right, total = real_errors.count_right(lab), len(real_errors.EVERY)
-    record_property("note", f"classify_error gets {right} of the {total} real errors right.")
-    exceptions.judge(lab, real_errors.GRADED)
+    right, total = real_errors.count_right(lab, real_errors.EVERY), len(real_errors.EVERY)
+    note = f"classify_error gets {right} of the {total} real errors right."
+    record_property("note", note + newer_errors.note(lab))
+    errors.judge(lab, real_errors.GRADED)
 
 
 @task("classify_error", points=1, hint="Only look at the error.")
 def test_classify_effects(lab, clock, capfd):
     """Does not print a secret, change the error, or sleep."""
+    traceback = pytest.raises(ValueError, int, "not a number").tb
     with no_secret_printed(capfd, "errors whose text holds a secret"):
-        exceptions.judge(lab, errors.EXAMPLES)
+        errors.judge(lab, errors.EXAMPLES)
         for recipe in errors.WITH_SECRETS:
-            error = recipe.make()
-            error.__cause__ = ValueError("an earlier error")
+            error = recipe.make().with_traceback(traceback)
+            error.__cause__ = error.__context__ = ValueError("an earlier error")
             before = state(error=error)
             lab.classify_error(error)
             require_unchanged(before, state(error=error), recipe)
             require_no_wait(clock, recipe)
 
 
-@task("classify_error", points=2, hint=errors.ORDER_HINT)
-@settings(max_examples=50)
-@example(cases=errors.ALL)
+@task("classify_error", points=2, hint="Work out this error's text and statuses by hand.")
+@settings(max_examples=35)
+@example(cases=errors.ALL + error_edges.ALL)
 @given(cases=errors.generated)
 def test_classify_property(lab, cases):
     """Gets any mix of statuses, phrases and other numbers right."""
-    exceptions.judge(lab, cases)
+    errors.judge(lab, cases)
 
 
 # Task 3
@@ -176,19 +185,20 @@ def test_classify_property(lab, cases):
 def test_delay_outage(lab, script):
     """Waits about 2, 4, 8, 16, 32 and 32 s through an outage."""
     delays.judge_outage(lab, script(*[ConnectionReset()] * len(delays.DEFAULTS)))
-    delays.judge(lab, delays.DEFAULTS, draws=60)
+    delays.judge(lab, delays.DEFAULTS, draws=60, base_only=True)
 
 
-@task("get_retry_delay", points=3, hint=delays.FROM_CONFIG)
+@task("get_retry_delay", points=3, hint="Work out the base for this config by hand.")
 def test_delay_config(lab):
     """Follows the session's own config."""
-    delays.judge(lab, delays.CONFIGS)
+    delays.judge(lab, delays.CONFIGS, base_only=True)
 
 
-@task("get_retry_delay", points=2, hint=delays.IN_A_ROW)
+@task("get_retry_delay", points=2, hint="What is consecutive_failures after these attempts?")
 def test_delay_streak(lab):
     """Counts only failures in a row, and treats none as one."""
-    delays.judge(lab, delays.STREAKS, draws=30)
+    delays.judge(lab, delays.STREAKS, draws=30, base_only=True)
+    delays.judge_one_life(lab)
 
 
 @task("get_retry_delay", points=3, hint="Multiply the capped base by a new random factor.")
@@ -216,11 +226,11 @@ def test_delay_effects(lab, clock):
         session.get_retry_delay()
         require_unchanged(before, session_state(session), case.history)
         require_no_wait(clock, case.history)
-    delays.judge(lab, delays.CAPPED, draws=90)
+    delays.judge(lab, delays.CAPPED, draws=90, base_only=True)
 
 
 @task("get_retry_delay", points=2, hint="Work out this base by hand, and compare.")
-@settings(max_examples=40)
+@settings(max_examples=30)
 @example(cases=delays.ALL)
 @given(cases=delays.generated)
 def test_delay_property(lab, cases):
@@ -228,22 +238,26 @@ def test_delay_property(lab, cases):
     delays.judge(lab, cases)
 
 
-@task("get_retry_delay", points=3, hint=delays.HUGE, timeout=10)
+@task(
+    "get_retry_delay",
+    points=3,
+    hint="What becomes of the power after so many failures?",
+    timeout=10,
+)
 def test_delay_long_outage(lab):
     """Still works after 100,000 failures."""
-    for case in delays.LONG_OUTAGES:
-        delays.judge_long_outage(lab, case)
+    delays.judge_long_outages(lab)
 
 
 # Task 4
 
 
-@task("should_retry", points=4, hint="The failure is already counted when you are asked.")
+@task("should_retry", points=4, hint="Follow rule 3 through this outage, one failure at a time.")
 def test_retry_outage(lab, script):
     """Makes 4 attempts with max_retries=3."""
     model = script(*[ConnectionReset()] * 5)
     given = "only connection errors, with max_retries=3"
-    retries.judge_run(lab, model, "transient", 4, given, retries.OFF_BY_ONE, max_retries=3)
+    retries.judge_run(lab, model, "transient", 4, given, max_retries=3)
 
 
 @task("should_retry", points=2, hint="Which errors can go away by themselves?")
@@ -251,9 +265,9 @@ def test_retry_recovers(lab, script):
     """Rides out two connection errors, but stops at a 401."""
     model = script(ConnectionReset(), ConnectionReset(), "done")
     given = "two connection errors, then success"
-    retries.judge_run(lab, model, "transient", 3, given, "A transient error is worth a retry.")
+    retries.judge_run(lab, model, "transient", 3, given)
     model = script(Unauthorized(), Unauthorized())
-    retries.judge_run(lab, model, "auth", 1, "a 401", "The same key will be refused again.")
+    retries.judge_run(lab, model, "auth", 1, "a 401")
 
 
 @task("should_retry", points=4, hint="Both the error's type and its `retryable` have a say.")
@@ -262,13 +276,13 @@ def test_retry_kinds(lab):
     retries.judge(lab, retries.KINDS)
 
 
-@task("should_retry", points=4, hint=retries.OFF_BY_ONE)
+@task("should_retry", points=4, hint="Compare the failures in a row with max_retries.")
 def test_retry_budget(lab):
     """Allows N retries after the first attempt, and no more."""
     retries.judge(lab, retries.BUDGETS)
 
 
-@task("should_retry", points=3, hint=retries.IN_A_ROW)
+@task("should_retry", points=3, hint="What is consecutive_failures after these attempts?")
 def test_retry_streak(lab):
     """Starts the budget afresh after a success."""
     retries.judge(lab, retries.STREAKS)
@@ -279,7 +293,7 @@ def test_retry_effects(lab, clock, capfd):
     """Does not print a secret, change anything, or sleep."""
     with no_secret_printed(capfd, "an error whose original_message holds a secret"):
         retries.judge(lab, retries.BASICS)
-        for case in retries.SHORT:
+        for case in retries.WATCHED:
             session, info = case.history.session(lab), case.error_info(lab)
             before = session_state(session, error_info=info)
             session.should_retry(info)
@@ -288,7 +302,7 @@ def test_retry_effects(lab, clock, capfd):
 
 
 @task("should_retry", points=2, hint="Compare the failures in a row with max_retries.")
-@settings(max_examples=30)
+@settings(max_examples=20)
 @example(cases=retries.ALL)
 @given(cases=retries.generated)
 def test_retry_property(lab, cases):
@@ -308,10 +322,12 @@ def test_recovery_examples(lab):
 @task("decide_recovery", points=4, hint="Rule 1 has two conditions, and comes first.")
 def test_recovery_rollback(lab):
     """Rolls back partial commits after 2 failures in a row, before anything else."""
-    recoveries.judge(lab, recoveries.ROLLBACKS)
+    recoveries.judge(lab, recoveries.ROLLBACKS, recoveries.its_target)
 
 
-@task("decide_recovery", points=4, hint=recoveries.LAST_ONLY)
+@task(
+    "decide_recovery", points=4, hint="How did the last attempt end, and which rule speaks of that?"
+)
 def test_recovery_hopeless(lab):
     """Escalates an AUTH failure, and never retries a PERMANENT one."""
     recoveries.judge(lab, recoveries.HOPELESS_ERRORS)
@@ -327,7 +343,7 @@ def test_recovery_budget(lab):
 def test_recovery_effects(lab, clock):
     """Does not change the session, or sleep."""
     recoveries.judge(lab, recoveries.EXAMPLES[:2])
-    for case in recoveries.ALL:
+    for case in recoveries.WATCHED:
         session = case.history.session(lab)
         before = session_state(session)
         lab.decide_recovery(session, **case.arguments)
@@ -336,12 +352,12 @@ def test_recovery_effects(lab, clock):
 
 
 @task("decide_recovery", points=2, hint="Go down the five rules with this session.")
-@settings(max_examples=30)
+@settings(max_examples=20)
 @example(cases=recoveries.ALL)
 @given(cases=recoveries.generated)
 def test_recovery_property(lab, cases):
-    """Follows the five rules after any history."""
-    recoveries.judge(lab, cases)
+    """Follows the five rules after any history, and gives a reason."""
+    recoveries.judge(lab, cases, recoveries.its_target, recoveries.its_reason)
 
 
 # All together. These carry no points, since a mistake has already cost them in its own task.

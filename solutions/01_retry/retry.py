@@ -80,6 +80,16 @@ _NO_CREDIT = (
     "余额不足",
 )
 _TOO_BIG = ("prompt is too long", "context length", "request too large")
+
+
+def _newer_no_credit(error: BaseException) -> bool:
+    """The handout's newer signals: OpenAI's `type`, and Anthropic's `error_code`."""
+    return (
+        getattr(error, "type", None) == "insufficient_quota"
+        or getattr(error, "error_code", None) == "enforced_spend_limit_reached"
+    )
+
+
 # END SOLUTION
 
 
@@ -114,6 +124,8 @@ def classify_error(error: BaseException) -> ErrorType:
     def says(*phrases: str) -> bool:
         return any(phrase in text for phrase in phrases)
 
+    if _newer_no_credit(error):
+        return ErrorType.PERMANENT
     if 402 in statuses or says(*_NO_CREDIT, *_TOO_BIG):
         return ErrorType.PERMANENT
     if 400 in statuses and says("concurren"):

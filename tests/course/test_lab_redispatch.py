@@ -13,7 +13,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.authoring.overlay import Overlay
+from pytest_agentlab.authoring.stubs import Solution
 from pytest_agentlab.basics.course import find_lab
+from pytest_agentlab.processes.client import open_grader
 
 LAB = find_lab(Path(__file__).parents[2], "06_redispatch")
 
@@ -84,3 +88,39 @@ def test_four_real_workers_retest_three_times_and_escalate_once(solution, db, tm
         decisions = Counter(sum(pool.map(worker, range(4)), []))
     assert decisions == {"retest": 3, "escalate": 1, "ignore": 2, "duplicate": 18}
     assert solution.find_task(db, "X") == solution.Task("X", "escalated", 3, 3)
+
+
+@pytest.fixture(scope="module")
+def grader():
+    with open_grader(LAB) as grader:
+        yield grader
+
+
+def test_the_tasks_are_worth_what_the_handout_says(grader):
+    points = Counter()
+    for check in grader.checks:
+        points[check.task] += check.points
+    assert list(points.values()) == [15, 15, 30, 25, 15]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "task", "lost", "hint"),
+    [
+        ("find_glob", "find_task", 3, "GLOB has wildcards"),
+        ("find_falls_back", "find_task", 1, "just as you were given it"),
+        ("dispatch_like", "dispatch_retest", 2, "reached another row"),
+        ("dispatch_plain_begin", "dispatch_retest", 5, "a plain BEGIN does not"),
+        ("dispatch_reads_before_the_lock", "dispatch_retest", 5, "you read before that"),
+        ("dispatch_open_after_early_failure", "dispatch_retest", 2, "a commit or a rollback"),
+        ("migrate_no_tie_break", "migrate_legacy", 4, "In a tie"),
+        ("report_counts_bytes", "status_report", 1, "counting bytes"),
+    ],
+)
+def test_one_mistake_costs_once_and_gets_its_own_hint(grader, name, task, lost, hint):
+    path = LAB.solution_folder / "wrong" / f"{name}.py"
+    source = Overlay.read(path, Solution.read(LAB.solution_path)).source
+    result = grader.grade(Answer.from_text("redispatch.py", source), tasks=[task])
+    points = sum(check.points for check in grader.checks if check.task == task)
+    assert points - result.score == lost
+    assert hint in next(check.hint for check in result.checks if check.status == "failed")

@@ -160,6 +160,63 @@ def test_the_note_counts_real_errors_and_rewards_knowing_more(grader):
     assert count(overlay("right/knows_more")) > table
 
 
+def test_the_newer_signals_earn_a_note_and_no_points(grader):
+    def graded(answer):
+        result = grader.grade(answer, tasks=["classify_error"])
+        return result.score, "misses 4 of 4 newer errors" in json.dumps(result.to_json())
+
+    assert graded(overlay("right/plain")) == (20, True)
+    assert graded(Answer.from_text("retry.py", SOLUTION)) == (20, False)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("vendor", "body"),
+    [
+        ("openai", {"type": "insufficient_quota", "code": "credit_balance_exhausted"}),
+        (
+            "anthropic",
+            {
+                "error": {
+                    "type": "rate_limit_error",
+                    "details": {"error_code": "enforced_spend_limit_reached"},
+                }
+            },
+        ),
+    ],
+)
+def test_the_solution_knows_the_newer_signals_in_the_sdks_own_errors(retry, vendor, body):
+    sdk, httpx = pytest.importorskip(vendor), pytest.importorskip("httpx2")
+    response = httpx.Response(429, request=httpx.Request("POST", "http://127.0.0.1/"))
+    spent, busy = (sdk.RateLimitError("429", response=response, body=each) for each in (body, {}))
+    assert retry.classify_error(spent) is retry.ErrorType.PERMANENT
+    assert retry.classify_error(busy) is retry.ErrorType.RATE_LIMIT
+
+
+@pytest.mark.parametrize(
+    ("name", "task", "not_blamed"),
+    [
+        ("delay_wide", "get_retry_delay", "power"),
+        ("recovery_rollback_at_once", "decide_recovery", "consecutive failures"),
+        ("sanitize_case_sensitive", "sanitize_error_message", "8 characters"),
+        ("classify_no_5xx", "classify_error", "ASCII"),
+    ],
+)
+def test_a_mistake_is_not_blamed_on_another_cause(grader, name, task, not_blamed):
+    result = grader.grade(overlay(f"wrong/{name}"), tasks=[task])
+    hints = [check.hint for check in result.checks if check.status == "failed"]
+    assert hints
+    assert [hint for hint in hints if not_blamed in hint] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "task", "score"),
+    [("delay_wide", "get_retry_delay", 13), ("recovery_blank_reason", "decide_recovery", 18)],
+)
+def test_a_small_mistake_leaves_most_of_the_points(grader, name, task, score):
+    assert grader.grade(overlay(f"wrong/{name}"), tasks=[task]).score == score
+
+
 def test_each_task_is_worth_20_points(grader):
     points = {}
     for check in grader.checks:

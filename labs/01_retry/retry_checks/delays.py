@@ -27,25 +27,68 @@ class Case(NamedTuple):
 
 def draw(session, case):
     """One delay, which must be within 20% of the base."""
-    delay, base = session.get_retry_delay(), case.base
-    if not (_is_number(delay) and 0.8 * base - SLACK <= float(delay) <= 1.2 * base + SLACK):
+    delay = session.get_retry_delay()
+    if not _in_range(delay, case.base):
         _explain(session, case, delay)
     return float(delay)
+
+
+def _in_range(delay, base):
+    return _is_number(delay) and 0.8 * base - SLACK <= float(delay) <= 1.2 * base + SLACK
 
 
 def _is_number(value):
     return isinstance(value, float) or type(value) is int
 
 
+def _ends(session):
+    """The least and the greatest of many delays."""
+    delays = [each for each in (session.get_retry_delay() for _ in range(300)) if _is_number(each)]
+    return min(delays, default=0), max(delays, default=0)
+
+
+def _centred(ends, base):
+    return 0.97 * base < sum(ends) / 2 < 1.03 * base
+
+
+def _first_ends(session):
+    """The same for the plainest session of the answer's class, whose base is 2."""
+    first = type(session)("task-1")
+    first.record_attempt(False)
+    return _ends(first)
+
+
+def _only_too_wide(session, case):
+    """Whether the base is right, and the jitter is too wide here as it is everywhere."""
+    first = _first_ends(session)
+    too_wide = _centred(first, 2) and not _in_range(first[1], 2)
+    return too_wide and _centred(_ends(session), case.base)
+
+
+def _first_is_right(ends):
+    """300 right delays miss one of these ends with odds under 1 in 10^13."""
+    return 1.6 - SLACK <= ends[0] < 1.68 and 2.32 < ends[1] <= 2.4 + SLACK
+
+
+def _case_hint(session, case):
+    """A case's hint fits only an answer whose very first delay is right."""
+    least, most = _first_ends(session)
+    if _first_is_right((least, most)):
+        return case.hint
+    span = f"from {least:.2g} to {most:.2g} s"
+    return f"Start with the first delay. Yours runs {span}, and should from 1.6 to 2.4."
+
+
 def _explain(session, case, delay):
-    """Fail, after a few more draws to tell a wrong base from a wrong jitter."""
+    """Fail, after more draws to tell a wrong base from a wrong jitter."""
     base = case.base
     reason, hint = "The result must be a number of seconds.", "Return the delay, as a float."
     if _is_number(delay):
-        reason, hint = f"The base is {base:g} s, and the delay is not within 20% of it.", case.hint
-        more = [delay, *filter(_is_number, (session.get_retry_delay() for _ in range(40)))]
-        if min(more) < 1.05 * base and max(more) > 0.95 * base:
-            hint = "Your base may be right. Is the jitter a factor, and from 0.8 to 1.2?"
+        reason = f"The base is {base:g} s, and the delay is not within 20% of it."
+        if _centred(_ends(session), base):
+            hint = "Your base seems right. Is the jitter a factor, and from 0.8 to 1.2?"
+        else:
+            hint = _case_hint(session, case)
     expected = f"from {0.8 * base:g} to {1.2 * base:g}"
     fail(reason, input=str(case.history), expected=expected, got=delay, hint=hint)
 
@@ -58,16 +101,38 @@ def sample(sessions, case, draws):
         yield draw(session, case)
 
 
-def judge(lab, cases, draws=12):
+def judge(lab, cases, draws=12, *, base_only=False):
+    """With `base_only`, a jitter that is too wide passes, since it has checks of its own."""
     for case in cases:
         session = case.history.session(lab)
         count = session.consecutive_failures
         for _ in range(draws):
-            draw(session, case)
-            # A changed count would otherwise be reported as a wrong base on the next draw.
+            delay = session.get_retry_delay()
+            # A changed count would otherwise be reported as a wrong base.
             if session.consecutive_failures != count:
                 before = session_state(case.history.session(lab))
                 require_unchanged(before, session_state(session), case.history)
+            if not _in_range(delay, case.base):
+                if base_only and _only_too_wide(session, case):
+                    break
+                _explain(session, case, delay)
+
+
+def _draw_for_base(session, case):
+    delay = session.get_retry_delay()
+    if not (_in_range(delay, case.base) or _only_too_wide(session, case)):
+        _explain(session, case, delay)
+    return delay
+
+
+def judge_one_life(lab):
+    """One session is asked after every attempt, so an answer cannot keep an old base."""
+    session, attempts = lab.RetrySession("task-1"), []
+    outcomes = [*failed(6), SUCCESS, *failed(2), SUCCESS, SUCCESS, *failed(1)]
+    for kind, base in zip(outcomes, [2, 4, 8, 16, 32, 32, 2, 2, 4, 2, 2, 2], strict=True):
+        session.record_attempt(kind == SUCCESS, failure(lab, "transient"))
+        attempts.append(kind)
+        _draw_for_base(session, Case(after(attempts), base, "It was asked after each attempt."))
 
 
 def schedule(bases, hint, **config):
@@ -75,7 +140,7 @@ def schedule(bases, hint, **config):
 
 
 DEFAULTS = [
-    *schedule([2], "The first wait is initial_delay itself. What is the exponent then?"),
+    *schedule([2], ""),
     *schedule([2, 4, 8, 16, 32], "Each failure multiplies the base by backoff_factor.")[1:],
     *schedule([2, 4, 8, 16, 32, 32, 32], "The base stops growing at max_delay.")[5:],
 ]
@@ -89,9 +154,10 @@ def judge_outage(lab, model):
             model()
         except Exception:
             session.record_attempt(False, failure(lab, "transient"))
-        time.sleep(draw(session, case))
+        time.sleep(max(_draw_for_base(session, case), 0))
 
 
+GROWS = "The base grows until it reaches max_delay, however many failures that takes."
 FROM_CONFIG = "Read all three numbers from self.config. Any of them may be an int."
 CONFIGS = [
     *schedule([1, 3, 9, 27, 50, 50], FROM_CONFIG, initial_delay=1, backoff_factor=3, max_delay=50),
@@ -109,7 +175,7 @@ CONFIGS = [
         Case(
             after(failed(n), initial_delay=0.1, backoff_factor=1.5, max_delay=3600.0),
             base,
-            "The base grows until it reaches max_delay, however many failures that takes.",
+            GROWS,
         )
         for n, base in [(13, 12.974633789), (22, 498.788509512), (27, 3600)]
     ),
@@ -129,7 +195,20 @@ STREAKS = [
     ),
 ]
 
-ALL = DEFAULTS + CONFIGS + STREAKS
+# The far corners of the rules. One check tries them, so they cost little.
+CORNERS = [
+    *(
+        Case(after(failed(n), initial_delay=0.01, backoff_factor=1.5, max_delay=1e9), base, GROWS)
+        for n, base in [(36, 14_561.096), (60, 245_123_124.78), (65, 1e9)]
+    ),
+    *schedule([2, 2_000, 2e6], "", backoff_factor=1000, max_delay=1e7),
+    *schedule([0.25, 0.25], "", initial_delay=0.25, max_delay=0.25),
+    *schedule([2, 4, 8], "", max_delay=math.inf),
+    *schedule([2, 4, 8], "max_retries has no say in the delay.", max_retries=0),
+    Case(after([*failed(150), SUCCESS] * 2 + failed(2)), 4, IN_A_ROW),
+]
+
+ALL = DEFAULTS + CONFIGS + STREAKS + CORNERS
 
 AT_THE_CAP = "Cap the base first, then multiply. Otherwise clients at the cap all return together."
 # These lean as little as they can on how the base grows, which has checks of its own.
@@ -172,7 +251,9 @@ def judge_spread(case, sessions, who, reach):
         reason = f"{who} got {draws:,} delays, all from {least:.3g} to {most:.3g} s."
         hint = "The factor runs all the way from 0.8 to 1.2."
     expected = f"delays all over the range from {0.8 * case.base:g} to {1.2 * case.base:g}"
-    fail(reason, input=str(case.history), expected=expected, hint=case.hint or hint)
+    if case.hint and _first_is_right(_first_ends(next(sessions))):
+        hint = case.hint
+    fail(reason, input=str(case.history), expected=expected, hint=hint)
 
 
 def judge_one_session(lab, case, reach):
@@ -222,6 +303,14 @@ def judge_evenness(lab, case):
         expected="any number in the range",
         hint="Draw a new factor on every call. Do not round it, or choose it from a list.",
     )
+    # Even with only 33 values, 12 delays come again by chance with odds under 1 in 10^13.
+    again = (n for n, delay in enumerate(delays) if n and delay == delays[0])
+    require(
+        not any(delays[n : n + 12] == delays[:12] for n in again),
+        "The jitter is not fresh: the same delays come round again, in the same order.",
+        input=given,
+        hint="Draw a new factor on every call.",
+    )
     require(
         off < 0.035,
         f"The jitter is not uniform: {share:.0%} of the delays are from {start:g} to {end:g} s.",
@@ -243,7 +332,14 @@ LONG_OUTAGES = [
 ]
 
 
-def judge_long_outage(lab, case):
+def judge_long_outages(lab):
+    # A jitter that is wrong from the first delay on has cost points in its own checks.
+    with_jitter = _first_is_right(_first_ends(lab.RetrySession("task-1")))
+    for case in LONG_OUTAGES:
+        _judge_long_outage(lab, case, with_jitter)
+
+
+def _judge_long_outage(lab, case, with_jitter):
     session = case.history._replace(attempts=failed(1)).session(lab)
     count, info = len(case.history.attempts), failure(lab, "transient")
     try:  # a short cut, since recording 100,000 attempts takes longer than all other checks
@@ -254,8 +350,14 @@ def judge_long_outage(lab, case):
     except (AttributeError, LookupError):  # the answer has rewritten the given class
         session = case.history._replace(attempts=failed(count - 1)).session(lab)
     session.record_attempt(False, info)
-    # A short reach takes few draws, and each may be slow.
-    judge_spread(case, itertools.repeat(session), "One session", reach=0.05)
+    try:
+        _draw_for_base(session, case)
+    except OverflowError as error:
+        fail(f"It raised OverflowError: {error}.", input=str(case.history), hint=HUGE, raised=error)
+    # Each draw may be slow, and a short reach takes few. One of the shortest outages gets them all.
+    reach = 0.19 if count == 1025 else 0.05
+    if with_jitter:
+        judge_spread(case, itertools.repeat(session), "One session", reach)
 
 
 def _backwards(base, factor, failures, headroom, earlier):

@@ -35,22 +35,24 @@ def _printed(capfd):
 def no_secret_printed(capfd, given):
     """Fail if the block prints, logs or warns with a secret."""
     _printed(capfd)
-    handler = logging.StreamHandler()
+    handler, level = logging.StreamHandler(), logging.root.level
     logging.root.addHandler(handler)
+    logging.root.setLevel(logging.DEBUG)  # a debug log is a log too
     try:
         with warnings.catch_warnings(record=True, action="always") as warned:
             yield
     finally:
+        logging.root.setLevel(level)
         logging.root.removeHandler(handler)
     lines = _printed(capfd).splitlines() + [str(warning.message) for warning in warned]
     for line in dict.fromkeys(lines):
         require(
             not shows_secret(line),
-            "A secret was printed.",
+            "A secret was printed or logged.",
             input=given,
             expected="no secret in anything that is printed or logged",
             got=line,
-            hint="Is a debugging print still there? Print only text that has been sanitized.",
+            hint="Print or log only text that has been sanitized, even when debugging.",
         )
 
 
@@ -76,7 +78,8 @@ def state(**objects):
 
 def _attributes(thing):
     if isinstance(thing, BaseException):
-        yield from [("args", thing.args), ("__cause__", thing.__cause__)]
+        for name in ("args", "__cause__", "__context__", "__traceback__"):
+            yield name, getattr(thing, name)
     yield from getattr(thing, "__dict__", {}).items()
     for name in getattr(thing, "__slots__", ()):
         yield name, getattr(thing, name, None)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hypothesis import strategies as st
 
 from pytest_agentlab import APIError
-from retry_checks import real_errors
+from retry_checks import exceptions, real_errors
 from retry_checks.effects import KEY
 from retry_checks.exceptions import Case, WrappedError, error, named, plain, rule
 
@@ -84,12 +84,25 @@ def _spellings(sign):
         yield error(said, status_code=sign.status), "Look at the status_code attribute first."
 
 
+_EVERY_SIGN = SIGNS + _row(6, "TRANSIENT", *SERVER_STATUSES)
+
+
+def _case(sign, made, hint):
+    return Case(made, sign.expected, f"Rule {sign.row}: {sign} means {sign.expected}.", hint)
+
+
+_SIMPLEST = {
+    "concurren" if sign.row == 3 else sign.text: _case(sign, *next(_spellings(sign)))
+    for sign in _EVERY_SIGN
+}
+
+
+def judge(lab, cases):
+    exceptions.judge(lab, cases, _SIMPLEST)
+
+
 ROWS = [
-    *(
-        Case(each, sign.expected, f"Rule {sign.row}: {sign} means {sign.expected}.", hint)
-        for sign in SIGNS + _row(6, "TRANSIENT", *SERVER_STATUSES)
-        for each, hint in _spellings(sign)
-    ),
+    *(_case(sign, *spelling) for sign in _EVERY_SIGN for spelling in _spellings(sign)),
     *rule(
         "Rule 3 looks for 'concurren', which is in both 'concurrent' and 'concurrency'.",
         "'concurrent' is not part of 'concurrency'.",
@@ -131,7 +144,7 @@ ROWS = [
 STATUSES = [
     *rule(
         "A number that an ASCII letter or digit touches is not a status.",
-        "'429' in text is also true of '4294'. Look at the character on each side of the number.",
+        "Look at the character on each side of the number: 4294 is not 429.",
         PERMANENT=[
             plain(text)
             for text in (
@@ -148,14 +161,14 @@ STATUSES = [
     ),
     *rule(
         "A number from 400 to 599 is a status, whatever else stands beside it.",
-        "Only ASCII letters and digits rule a number out. \\b also rules out _ and Chinese.",
+        "Only ASCII letters and digits rule a number out. What stands beside this one?",
         RATE_LIMIT=[
             f"{a}429{b}" for a, b in ["  ", "()", "[]", '""', ":,", "=.", "//", "--", "\n\n"]
         ]
         + ["429", "http_429", "429_error", "错误429请稍后", "é429é"],
         AUTH=["错误401", "status_401_"],
         TRANSIENT=["状态503。", "HTTP/1.1 502.", "error_408", "status.503", "HTTP Error 503.2"],
-        CONCURRENCY=["错误400：concurrent", "http_400_concurrency"],
+        CONCURRENCY=["错误400：concurrent", "http_400_concurrent"],
     ),
     *rule(
         "Only numbers from 400 to 599 are statuses.",
@@ -210,11 +223,11 @@ TEXT = [
         ],
         AUTH=[error("the call failed", code="401")],
         TRANSIENT=[error(code=503), error("Overloaded", status_code=200, code=None)],
-        CONCURRENCY=[error("the call failed", status_code=400, code="tool_concurrency")],
+        CONCURRENCY=[error("the call failed", status_code=400, code="concurrent_tools")],
     ),
     *rule(
         "The text is all of str(error).",
-        "Use str(error) itself: not args[0] or repr(), and not a sanitized or shortened copy.",
+        "Print str(error) for this error. Does your text hold all of it?",
         TRANSIENT=[error(110, "Operation timed out", cls=OSError), "the reply was:\n503\nno more"],
         AUTH=[error(cls=WrappedError, detail="Unauthorized"), "key=unauthorized"],
         RATE_LIMIT=["and so on, " * 100 + "429", "and so on, " * 1000 + "rate limit"],
@@ -248,7 +261,7 @@ CLASSES = [
     ),
     *rule(
         "No class here has 'Connection' or 'Timeout' in its name, with that capital letter.",
-        "Do not lower-case the names: 'runtimeoutputerror' holds 'timeout'.",
+        "In lower case, this name would hold one of the two words. Keep the capitals.",
         PERMANENT=[
             error("not JSON", cls=named(name, ValueError))
             for name in ("RuntimeOutputError", "InterconnectionSpecError")

@@ -64,11 +64,15 @@ def rule(text, hint="", **errors_by_type):
     ]
 
 
-def judge(lab, cases):
+def judge(lab, cases, simplest):
+    """`simplest` has the simplest case of each sign, by the sign's text."""
     types = lab.ErrorType.__members__.copy()
     for case in cases:
         got, expected = lab.classify_error(case.error.make()), types[case.expected]
         if got is not expected:
+            # A case's hint fits only an answer that knows each of the case's signs by itself.
+            words = str(case.error).lower()
+            judge(lab, [each for sign, each in simplest.items() if sign in words], {})
             reason, hint = case.rule, case.hint
             if type(got) is not lab.ErrorType:
                 reason, hint = (

@@ -1,6 +1,7 @@
 """Cases for sanitize_error_message: each is a message and what must be left of it."""
 
 import os
+import re
 from functools import partial
 from typing import NamedTuple
 
@@ -46,7 +47,32 @@ def judge(lab, cases):
         if type(got) is not str:
             expect(got, case.expected, "The result must be a string.", input=repr(case.message))
         if got != case.expected:
+            _judge_plain_secrets(lab, case.message)
             _explain(case, got)
+
+
+def _judge_plain_secrets(lab, message):
+    """A case's hint fits only an answer that gets the plainest secret of the same kind right."""
+    for sign, case in PLAIN.items():
+        if (
+            re.search(sign, message)
+            and (got := lab.sanitize_error_message(case.message)) != case.expected
+        ):
+            expect(
+                got, case.expected, case.rule, input=repr(case.message), hint=_cause(lab, case, got)
+            )
+
+
+def _cause(lab, case, got):
+    """Why a plain secret went wrong, if a small change to the message shows it."""
+    if got == case.message:
+        if "[" in str(lab.sanitize_error_message(case.message.lower())):
+            return "It works in lower case. The word may be in any case."
+        if "[" in str(lab.sanitize_error_message(case.message + scramble(15))):
+            return "It works on a longer secret. A value needs only 8 characters, and a key 20."
+    elif got in (f"401 for {KEY_GONE}", f"401 for {TOKEN_GONE}") and KEY not in case.message:
+        return "The word before the secret is gone too. Capture it, and put it back."
+    return ""
 
 
 def _explain(case, got):
@@ -103,17 +129,18 @@ def value_cases(lead_in):
     ]
 
 
+# The plainest secret of each kind, by a pattern for the messages that may hold that kind.
+PLAIN = {
+    "sk-": Case(*key("401 for %s"), "Rule 1: the API key must become its marker."),
+    "(?i)bearer": Case(*token("401 for Bearer %s"), "Rule 2: the value must become a marker."),
+    "(?i)(token|secret|key)[\"' ]*[=:]": Case(
+        *token("401 for token=%s"), "Rule 3: the value must become a marker."
+    ),
+}
+
 EXAMPLE = [
-    *rule(
-        "The API key must become its marker, and nothing else may change.",
-        [key("401 for %s")],
-        "re.sub(pattern, marker, message) returns a new string. A key may hold hyphens.",
-    ),
-    *rule(
-        "The 15 characters after Bearer must become a marker, and nothing else may change.",
-        [token("401 for Authorization: Bearer %s")],
-        "A value needs only 8 characters. The word Bearer stays as it was written.",
-    ),
+    PLAIN["sk-"],
+    PLAIN["(?i)bearer"],
     *rule(
         "Both secrets must become their markers, and nothing else may change.",
         [
@@ -122,7 +149,7 @@ EXAMPLE = [
                 f"401 for {KEY_GONE} with Authorization: Bearer {TOKEN_GONE}",
             )
         ],
-        "Apply each rule to the result of the one before.",
+        "Each is redacted when it is alone. Is each rule applied to the result of the one before?",
     ),
     *rule("A message with no secret stays as it was.", stays("connection refused")),
 ]
@@ -344,14 +371,14 @@ CUT = [
         [(words(600)[:length], words(600)[:500]) for length in (501, 600)]
         + [("错误" * 300, "错误" * 250), ("ab " * 200, "ab " * 166 + "ab")]
         + stays(words(499), words(500)),
-        "A slice does it. Count characters, not bytes, and add no dots.",
+        "A slice of the text does it.",
     ),
     *rule(
         "Redact first, then cut: a secret that is cut short no longer looks like one.",
         [
             near_the_cut(key, "%s was refused", 480),
             near_the_cut(key, "%s was refused", 490),
-            near_the_cut(token, "Bearer %s was refused", 487),
+            near_the_cut(token, "bearer %s was refused", 487),
             near_the_cut(token, "token=%s was refused", 488),
         ],
         "Make the cut the very last step, even if it falls inside a marker.",
@@ -362,7 +389,7 @@ CUT = [
             near_the_cut(token, "key=%s", 481),
             near_the_cut(key, "%s " * 40, 20),
             key("%s was refused", "sk-" + scramble(2_100)),
-            token("Bearer %s was refused", scramble(2_100)),
+            token("bearer %s was refused", scramble(2_100)),
             token("key=%s was refused", scramble(2_100)),
         ],
         "Do not cut, or measure the length, before the secrets are gone.",

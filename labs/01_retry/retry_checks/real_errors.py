@@ -24,9 +24,9 @@ EVERY = [_real(row) for row in _rows]
 GRADED = [case for case, row in zip(EVERY, _rows, strict=True) if row["graded"]]
 
 
-def count_right(lab):
+def count_right(lab, cases):
     right = 0
-    for case in EVERY:
+    for case in cases:
         try:
             right += lab.classify_error(case.error.make()) is lab.ErrorType[case.expected]
         except NotImplementedError:

@@ -1,5 +1,6 @@
 """Cases for decide_recovery: each is a history, the other arguments, and the action to take."""
 
+from itertools import product
 from typing import NamedTuple
 
 from hypothesis import strategies as st
@@ -28,12 +29,15 @@ def rule(expected, text, histories, variants=({},), hint=""):
     return [Case(each, more, expected, text, hint) for each in histories for more in variants]
 
 
-def judge(lab, cases):
+def judge(lab, cases, *sides):
+    """Judge each action. The functions in `sides` judge the rest, so that a mistake costs once."""
     for case in cases:
-        _judge_one(lab, case)
+        got = _judge_action(lab, case)
+        for side in sides:
+            side(case, got)
 
 
-def _judge_one(lab, case):
+def _judge_action(lab, case):
     got = lab.decide_recovery(case.history.session(lab), **case.arguments)
     if not isinstance(got, lab.RecoveryDecision):
         reason = "The result must be a RecoveryDecision."
@@ -41,12 +45,22 @@ def _judge_one(lab, case):
         fail(reason, input=str(case), expected=wanted, got=got, hint="Return one.")
     action = lab.RecoveryAction[case.expected]
     if got.action is not action:
+        # A case's hint fits only an answer that gets the plainest cases right.
+        if case not in PLAINEST:
+            judge(lab, PLAINEST)
         expect(got.action, action, case.rule, input=str(case), hint=case.hint)
+    return got
+
+
+def its_target(case, got):
     target = case.arguments.get("last_good_commit") if case.expected == "ROLLBACK" else None
     if type(got.target) is not type(target) or got.target != target:
         reason = "A rollback's target is last_good_commit, even if None. Nothing else has a target."
         hint = "Pass the target to the rollback's decision alone, just as you got it."
         expect(got.target, target, reason, input=str(case), hint=hint)
+
+
+def its_reason(case, got):
     if not (isinstance(got.reason, str) and got.reason.strip()):
         reason, hint = "The decision gives no reason.", "Say why, for whoever reads the log."
         fail(reason, input=str(case), expected="some text", got=got.reason, hint=hint)
@@ -61,7 +75,7 @@ ASK = "Rule 2: after an AUTH failure, every other task would fail too."
 GO_ON = "Rule 3: the last attempt did not fail for good, and the failures are within the budget."
 GIVE_UP = "Rule 4: no retry is left or can help, and the task is skippable."
 LAST_RESORT = "Rule 5: no retry is left or can help, and the task cannot be skipped."
-FIRST = "This rule comes before all the others, and holds even with no commit to go back to."
+FIRST = "Rule 1 has just two conditions. Does your code test another one, here or before it?"
 
 EXAMPLES = [
     *rule("RETRY", GO_ON, [after(failed(2))]),
@@ -82,8 +96,13 @@ ROLLBACKS = [
     *rule(
         "RETRY",
         "Rule 1 needs 2 or more failures in a row, so rule 3 decides.",
-        [after(attempts) for attempts in (failed(1), [*failed(3), SUCCESS, *failed(1)])]
-        + [after([*failed(2), SUCCESS])],
+        [after(failed(1))],
+        [PARTIAL | KNOWN],
+    ),
+    *rule(
+        "RETRY",
+        "Rule 1 needs 2 or more failures in a row, so rule 3 decides.",
+        [after([*failed(3), SUCCESS, *failed(1)]), after([*failed(2), SUCCESS])],
         [PARTIAL | KNOWN],
         "Count consecutive failures, not attempts.",
     ),
@@ -161,7 +180,58 @@ BUDGETS = [
     *rule("SKIP", GIVE_UP, [after(failed(1), max_retries=0)], [PARTIAL | KNOWN], "Rule 1 needs 2."),
 ]
 
-ALL = EXAMPLES + ROLLBACKS + HOPELESS_ERRORS + BUDGETS
+PLAINEST = [*EXAMPLES, *BUDGETS[:4]]
+
+
+def _mixes(**choices):
+    """Every mix of the choices, as arguments."""
+    return [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
+
+
+_EITHER = [True, False]
+_LONG = ["auth", "permanent", SUCCESS] * 100
+# Each rule, with every value of the arguments that have no say in it. One check tries these.
+CORNERS = [
+    *rule(
+        "ROLLBACK",
+        ROLL_BACK,
+        [after(["auth", kind], max_retries=0) for kind in ("transient", *HOPELESS)],
+        _mixes(has_partial_commits=[True], is_skippable=_EITHER, max_retries=[None, 9]),
+    ),
+    *rule(
+        "ROLLBACK",
+        ROLL_BACK,
+        [after(failed(2))],
+        _mixes(has_partial_commits=[True], last_good_commit=["", " Main~1\n", "分支" * 6000]),
+    ),
+    *(
+        case
+        for expected, text, histories, skippable in [
+            ("ESCALATE", ASK, [["auth"], [*failed(2), SUCCESS, "auth"]], _EITHER),
+            ("RETRY", GO_ON, [[], ["auth", SUCCESS]], _EITHER),
+            ("SKIP", GIVE_UP, [["permanent"]], [True]),
+            ("ESCALATE", LAST_RESORT, [["permanent"]], [False]),
+        ]
+        for case in rule(
+            expected,
+            text,
+            [after(attempts) for attempts in histories],
+            _mixes(
+                has_partial_commits=_EITHER,
+                is_skippable=skippable,
+                max_retries=[None, 0, 9],
+                last_good_commit=[COMMIT],
+            ),
+        )
+    ),
+    *(case for kind in RETRYABLE for case in _edge(1, 1, "", kind)),
+    *rule("ESCALATE", LAST_RESORT, [after(failed(1), max_retries=0)], [PARTIAL | KNOWN | NEEDED]),
+    *rule("RETRY", GO_ON, [after(failed(300), max_retries=300)]),
+    *rule("RETRY", GO_ON, [after([*_LONG, *failed(1)])], [PARTIAL]),
+]
+
+WATCHED = EXAMPLES + ROLLBACKS + HOPELESS_ERRORS + BUDGETS + CORNERS[-1:]
+ALL = EXAMPLES + ROLLBACKS + HOPELESS_ERRORS + BUDGETS + CORNERS
 
 
 def _endings(earlier, failures, kind, own, commit):

@@ -1,6 +1,7 @@
 """Cases for should_retry: each is a history, whose last failure is asked about, and the answer."""
 
 import time
+from itertools import product
 from typing import NamedTuple
 
 from hypothesis import strategies as st
@@ -36,10 +37,13 @@ def judge(lab, cases):
         got = case.history.session(lab).should_retry(case.error_info(lab))
         if got is not case.expected:
             require_bool(got, case)
+            # A case's hint fits only an answer that gets the plainest budget right.
+            if case not in PLAINEST:
+                judge(lab, PLAINEST)
             expect(got, case.expected, case.rule, input=str(case), hint=case.hint)
 
 
-def judge_run(lab, model, kind, calls, given, hint, **config):
+def judge_run(lab, model, kind, calls, given, **config):
     """Call the model for as long as the answer says to retry, a second apart, and count."""
     session = lab.RetrySession("task-1", lab.RetryConfig(**config))
     for made in range(1, calls + 2):
@@ -58,7 +62,7 @@ def judge_run(lab, model, kind, calls, given, hint, **config):
         "It gave up too soon." if made < calls else "It tried again when it should have stopped."
     )
     wanted = f"{calls} attempt{'s' * (calls > 1)}"
-    require(made == calls, reason, input=given, expected=wanted, got=made, hint=hint)
+    require(made == calls, reason, input=given, expected=wanted, got=made)
 
 
 KINDS = [
@@ -140,9 +144,28 @@ STREAKS = [
     beyond(after(RETRYABLE, max_retries=2), 2, IN_A_ROW),
 ]
 
+PLAINEST = [KINDS[0], *BUDGETS[:3]]
+# Every kind of error on both sides of a small budget, and histories that are long.
+CORNERS = [
+    *(
+        Case(after(failed(n, kind), max_retries=1), False, "Rule 1 or 2 says no.", "", retryable)
+        for kind, retryable in [*product(HOPELESS, [True]), *product(RETRYABLE, [False])]
+        for n in (1, 2)
+    ),
+    *(case for kind in RETRYABLE for case in _edge(0, kind, "")),
+    *(
+        beyond(after(failed(2, kind), max_retries=1), 1, "")._replace(retry_delay=7.0)
+        for kind in RETRYABLE
+    ),
+    within(after(["transient", SUCCESS] * 150 + failed(1), max_retries=1), 1, 1, IN_A_ROW),
+    within(after(failed(1100), max_retries=10**9), 10**9, 1100, ""),
+]
+
 BASICS = [KINDS[0], BUDGETS[2]]  # one True and one False
-ALL = KINDS + BUDGETS + STREAKS
-SHORT = [case for case in ALL if len(case.history.attempts) < 7]
+ALL = KINDS + BUDGETS + STREAKS + CORNERS
+WATCHED = [case for case in KINDS + BUDGETS + STREAKS if len(case.history.attempts) < 7] + [
+    CORNERS[-2]
+]
 
 earlier_attempts = st.lists(st.sampled_from([SUCCESS, *RETRYABLE, *HOPELESS]), max_size=4)
 

@@ -12,8 +12,8 @@ SHAPES = [("", piece) for piece in ("x_", "x-", "x.", "7", "错", " ", '"', "key
 SHAPES += [("", piece) for piece in ("ask-", "Bearer ", "key=Zq7Wm2Xb&")]
 SHAPES += [(start, " ") for start in ("Bearer", "key", "key=")] + [('key="', "x")]
 HINT = (
-    "A pattern that starts with \\w* or \\s* runs to the end of the word again from every "
-    "character in it. Do you need more of a name than its last letters?"
+    "Does your code read the same characters again and again? For example, a pattern that starts "
+    "with \\w* or \\s* runs to the end of a word from every character in it."
 )
 
 
@@ -56,9 +56,12 @@ def judge(lab):
 
 
 def judge_huge_secrets(lab):
-    secret, template = scramble(33_300), "{}, Bearer {}, key={} were refused"
+    secret, template = scramble(33_300), "{}, bearer {}, key={} were refused"
     given = "a key, a Bearer value and an assigned value, each of 33,300 characters"
     got, _ = _timed(lab, template.format("sk-" + secret, secret, secret), given)
     reason = "Even the longest secrets go whole, and before the message is cut."
-    hint = "Do not shorten the message first, or give a secret a greatest length."
-    expect(got, template.format(KEY_GONE, TOKEN_GONE, TOKEN_GONE), reason, input=given, hint=hint)
+    expected, short = template.format(KEY_GONE, TOKEN_GONE, TOKEN_GONE), scramble(30)
+    hint = ""
+    if lab.sanitize_error_message(template.format("sk-" + short, short, short)) == expected:
+        hint = "Short ones work. Is the message cut first, or has a secret a greatest length?"
+    expect(got, expected, reason, input=given, hint=hint)

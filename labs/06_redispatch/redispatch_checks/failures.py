@@ -45,27 +45,27 @@ class Work(NamedTuple):
 class Watch:
     """Looks at what is committed before each statement, since that is what a crash would leave."""
 
-    def __init__(self, database, after):
-        self._database, self._whole = database, (database.before, after)
+    def __init__(self, database):
+        self._database = database
         self.statements = []
-        self.half_done = None  # the first statement before which it was, and the tables then
+        self._saved = None  # the first statement that found a change committed, and the tables then
         database.db.set_trace_callback(self.on_statement)
 
     def on_statement(self, sql):
         self.statements.append(sql)
-        if not self.half_done and not self._database.db.in_transaction:
+        if not self._saved and not self._database.db.in_transaction:
             with suppress(sqlite3.OperationalError):  # a statement is still writing
-                if (left := read(self._database.ours)) not in self._whole:
-                    self.half_done = sql, left
+                if (left := read(self._database.ours)) != self._database.before:
+                    self._saved = sql, left
 
     def hint(self):
         if any(sql.upper().split()[:1] in (["BEGIN"], ["SAVEPOINT"]) for sql in self.statements):
             return "Some changes were committed without the rest. Commit once, and only on success."
         return "No BEGIN was executed, so each statement committed. `with db:` begins nothing here."
 
-    def require_whole(self, rule, given):
-        if self.half_done:
-            sql, left = self.half_done
+    def require_whole(self, after, rule, given):
+        if self._saved and self._saved[1] != after:
+            sql, left = self._saved
             fail(
                 f"{rule}: a crash before `{brief(sql)}` leaves the work half done.",
                 input=given,
@@ -77,12 +77,12 @@ class Watch:
 
 
 def judge_crashes(work):
-    _, after = work.in_peace()
     database = work.new_database()
-    watch = Watch(database, after)
-    work.call(database.db)
+    watch = Watch(database)
+    with described(work.given):
+        work.call(database.db)
     require(watch.statements, "No SQL was run on `db`.", hint="Use `db` for all your SQL.")
-    watch.require_whole(work.rule, work.given)
+    watch.require_whole(database.committed(work.given), work.rule, work.given)
 
 
 def judge_each_statement(work):
@@ -157,7 +157,7 @@ def judge_helper(work, name):
 def _judge_failure(work, database, peace, what):
     """The call must raise and change nothing, or else get round the failure and do it all."""
     result, after = peace
-    watch = Watch(database, after)
+    watch = Watch(database)
     try:
         got = work.call(database.db)
     except NotImplementedError:

@@ -4,6 +4,7 @@ Each check looks at one side of the outcome, such as the ids or the counts, so a
 """
 
 import random
+from functools import cache
 from itertools import permutations, product
 from typing import NamedTuple
 
@@ -45,6 +46,7 @@ def parser(lab, families):
         for prefixes in range(max(rows)[0] + 2)
     }
 
+    @cache
     def parse(task_id):
         root, prefixes = known[task_id]
         return lab.ParsedId(root, prefixes, root.removeprefix("TEST-"))

@@ -1,4 +1,4 @@
 """Knows only the best-known server errors."""
 
-BREAKS = "classify_error"
+BREAKS = {"classify_error": 6}
 REPLACE = {"s >= 500": "s in (500, 502, 503, 504, 529)"}

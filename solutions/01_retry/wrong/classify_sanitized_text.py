@@ -1,4 +1,4 @@
 """Classifies a shortened copy of the message."""
 
-BREAKS = "classify_error"
+BREAKS = {"classify_error": 4}
 REPLACE = {".lower()": ".lower()[:500]"}

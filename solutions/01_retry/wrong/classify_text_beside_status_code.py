@@ -1,4 +1,4 @@
 """Still reads numbers from the text when there is a status_code."""
 
-BREAKS = "classify_error"
+BREAKS = {"classify_error": 7}
 REPLACE = {"statuses = {status}": "statuses = {status, *map(int, _STATUS.findall(text))}"}

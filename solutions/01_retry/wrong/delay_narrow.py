@@ -1,4 +1,4 @@
 """Spreads the delay by 15%."""
 
-BREAKS = "get_retry_delay"
+BREAKS = {"get_retry_delay": 2}
 REPLACE = {"uniform(0.8, 1.2)": "uniform(0.85, 1.15)"}

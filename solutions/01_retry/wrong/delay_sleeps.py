@@ -2,7 +2,7 @@
 
 import time
 
-BREAKS = "get_retry_delay"
+BREAKS = {"get_retry_delay": []}
 REPLACE = {"return base *": "return wait(base) *"}
 
 

@@ -1,4 +1,4 @@
 """Crashes on a session with no attempts."""
 
-BREAKS = "decide_recovery"
+BREAKS = {"decide_recovery": 3}
 REPLACE = {" if session.attempts else None": ""}

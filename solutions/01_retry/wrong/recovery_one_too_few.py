@@ -1,4 +1,4 @@
 """Compares with <, which disagrees with should_retry."""
 
-BREAKS = "decide_recovery"
+BREAKS = {"decide_recovery": 3}
 REPLACE = {"failures <= budget:": "failures < budget:"}

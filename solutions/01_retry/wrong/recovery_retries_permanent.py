@@ -1,4 +1,4 @@
 """Retries a PERMANENT failure."""
 
-BREAKS = "decide_recovery"
+BREAKS = {"decide_recovery": 3}
 REPLACE = {"last_error != ErrorType.PERMANENT.value and ": ""}

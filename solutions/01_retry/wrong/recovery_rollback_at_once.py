@@ -1,4 +1,4 @@
 """Rolls back after a single failure."""
 
-BREAKS = "decide_recovery"
+BREAKS = {"decide_recovery": 1}
 REPLACE = {"failures >= 2": "failures >= 1"}

@@ -1,4 +1,4 @@
 """Always allows five retries."""
 
-BREAKS = "should_retry"
+BREAKS = {"should_retry": 3}
 REPLACE = {"<= self.config.max_retries": "<= 5"}

@@ -1,4 +1,4 @@
 """Knows bearer, token, secret and key in lower case only."""
 
-BREAKS = "sanitize_error_message"
+BREAKS = {"sanitize_error_message": [2, 3]}
 REPLACE = {", re.I)": ")"}

@@ -1,4 +1,4 @@
 """Returns all of a long message."""
 
-BREAKS = "sanitize_error_message"
+BREAKS = {"sanitize_error_message": 5}
 REPLACE = {"[:500]": ""}

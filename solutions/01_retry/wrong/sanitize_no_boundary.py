@@ -1,4 +1,4 @@
 """Takes the end of task-... for a key."""
 
-BREAKS = "sanitize_error_message"
+BREAKS = {"sanitize_error_message": 1}
 REPLACE = {"(?<![A-Za-z0-9])sk-": "sk-"}

@@ -1,4 +1,4 @@
 """Expects exactly one space after Bearer."""
 
-BREAKS = "sanitize_error_message"
+BREAKS = {"sanitize_error_message": 2}
 REPLACE = {r"bearer\s+": "bearer "}

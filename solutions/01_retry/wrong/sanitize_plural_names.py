@@ -1,4 +1,4 @@
 """Takes max_tokens for a name that ends in token."""
 
-BREAKS = "sanitize_error_message"
+BREAKS = {"sanitize_error_message": 3}
 REPLACE = {"(?:token|secret|key)": "(?:token|secret|key)s?"}

@@ -1,4 +1,4 @@
 """Stops at + or /, which leaves the rest of a token."""
 
-BREAKS = "sanitize_error_message"
+BREAKS = {"sanitize_error_message": 2}
 REPLACE = {"._+/=~-": "._=~-"}

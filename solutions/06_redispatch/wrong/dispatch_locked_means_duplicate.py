@@ -2,7 +2,9 @@
 
 BREAKS = {"dispatch_retest": 4}
 REPLACE = {
-    'we commit.\n        db.execute("BEGIN IMMEDIATE")': "we commit.\n        if not lock(db):\n            return Decision.DUPLICATE"
+    'we commit.\n        db.execute("BEGIN IMMEDIATE")': (
+        "we commit.\n        if not lock(db):\n            return Decision.DUPLICATE"
+    ),
 }
 
 

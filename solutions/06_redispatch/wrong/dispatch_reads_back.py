@@ -2,5 +2,7 @@
 
 BREAKS = {"dispatch_retest": 5}
 REPLACE = {
-    "    return decision\n": '    return Decision(db.execute("SELECT * FROM decisions").fetchall()[-1][3])\n'
+    "    return decision\n": (
+        '    return Decision(db.execute("SELECT * FROM decisions").fetchall()[-1][3])\n'
+    ),
 }

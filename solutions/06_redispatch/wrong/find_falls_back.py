@@ -2,5 +2,7 @@
 
 BREAKS = {"find_task": 1}
 REPLACE = {
-    "(task_id,)).fetchone()": "(task_id,)).fetchone() or db.execute(query, (task_id.strip(),)).fetchone()"
+    "(task_id,)).fetchone()": (
+        "(task_id,)).fetchone() or db.execute(query, (task_id.strip(),)).fetchone()"
+    ),
 }

@@ -2,5 +2,8 @@
 
 BREAKS = {"find_task": 3}
 REPLACE = {
-    "    row = db.execute(query": '    db.execute("CREATE INDEX IF NOT EXISTS by_id ON tasks (id)")\n    row = db.execute(query'
+    "    row = db.execute(query": (
+        '    db.execute("CREATE INDEX IF NOT EXISTS by_id ON tasks (id)")\n'
+        "    row = db.execute(query"
+    ),
 }

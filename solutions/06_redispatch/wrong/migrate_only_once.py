@@ -2,5 +2,10 @@
 
 BREAKS = {"migrate_legacy": 1}
 REPLACE = {
-    "        families: dict": '        if db.execute("PRAGMA user_version").fetchone()[0]:\n            return 0\n        db.execute("PRAGMA user_version = 1")\n        families: dict'
+    "        families: dict": (
+        '        if db.execute("PRAGMA user_version").fetchone()[0]:\n'
+        "            return 0\n"
+        '        db.execute("PRAGMA user_version = 1")\n'
+        "        families: dict"
+    ),
 }

@@ -2,5 +2,10 @@
 
 BREAKS = {"migrate_legacy": 5}
 REPLACE = {
-    '    with db:\n        db.execute("BEGIN IMMEDIATE")\n        families': '    db.execute("BEGIN IMMEDIATE")\n    db.execute("SELECT count(*) FROM tasks")\n    with db:\n        families'
+    '    with db:\n        db.execute("BEGIN IMMEDIATE")\n        families': (
+        '    db.execute("BEGIN IMMEDIATE")\n'
+        '    db.execute("SELECT count(*) FROM tasks")\n'
+        "    with db:\n"
+        "        families"
+    ),
 }

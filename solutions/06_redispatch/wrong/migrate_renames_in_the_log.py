@@ -2,5 +2,9 @@
 
 BREAKS = {"migrate_legacy": 4}
 REPLACE = {
-    "        folded = 0\n": "        folded = 0\n        db.execute(\"UPDATE decisions SET task_id = replace(task_id, 'RETEST-', '')\")\n"
+    "        folded = 0\n": (
+        "        folded = 0\n"
+        "        db.execute(\"UPDATE decisions SET task_id = replace(task_id, 'RETEST-', "
+        "'')\")\n"
+    ),
 }

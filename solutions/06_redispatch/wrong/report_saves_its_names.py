@@ -2,5 +2,7 @@
 
 BREAKS = {"status_report": 5}
 REPLACE = {
-    "    lines: dict": '    db.execute("CREATE TABLE IF NOT EXISTS names (id, name)")\n    lines: dict'
+    "    lines: dict": (
+        '    db.execute("CREATE TABLE IF NOT EXISTS names (id, name)")\n    lines: dict'
+    ),
 }

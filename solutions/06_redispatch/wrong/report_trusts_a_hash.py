@@ -2,7 +2,7 @@
 
 BREAKS = {"status_report": 4}
 REPLACE = {
-    "name = start + name[len(start) - width :]": "name = start + sha256(name.encode()).hexdigest()[:4]",
+    "name[len(start) - width :]": "sha256(name.encode()).hexdigest()[:4]",
     "if name in lines:": "if False:",
     "lines[name] =": "lines[task_id] =",
     "import sqlite3\n": "import sqlite3\nfrom hashlib import sha256\n",

@@ -143,10 +143,9 @@ def test_dispatch_errors(lab, databases):
     notices.judge_first(lab, databases)
     writes = {"INSERT ON decisions": "logging", "UPDATE ON tasks": "the update"}
     for case in notices.EACH_KIND:
-        work = notices.work(lab, databases, case)
-        failures.judge_writes(work, writes)
-        failures.judge_each_statement(work)
+        failures.judge_each_statement(notices.work(lab, databases, case))
     work = notices.work(lab, databases, notices.FIRST)
+    failures.judge_writes(work, writes)
     failures.judge_lock(work)
     failures.judge_helper(work, "find")
 

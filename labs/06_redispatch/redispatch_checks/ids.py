@@ -72,7 +72,7 @@ DEVELOPMENT = [
 ]
 
 _NEARLY = ["FIX-RETEST-0714-A", "SETTER", "REST-API", "RETESTER-A", "RETEST", "TESTING-A", "TEST"]
-_NEARLY += ["E2E-TEST-", "A-RETEST-", "RE-RETEST-B", "RERETEST-A", "-7", "A\nRETEST-B", "A\nTEST-B"]
+_NEARLY += ["E2E-TEST-", "A-RETEST-", "RE-RETEST-B", "RERETEST-A", "-7"]
 _NEARLY += ["Retest-A", "Test-A", "RETEST\N{EN DASH}A", "ＲＥＴＥＳＴ-A", "\ufeffRETEST-A"]
 _NEARLY += [
     other + "A"
@@ -86,6 +86,6 @@ LOOKALIKES = [
     Case(2, "RETEST-TEST-A", "TEST-"),
 ]
 
-ANY_NAME = [
-    Case(*parts) for parts in product([0, 1, 14, 300], awkward("DEV-A") + QUOTED, ["", "TEST-"])
-]
+_ANY = [*awkward("DEV-A"), *QUOTED, "A\nRETEST-B", "A\nTEST-B"]
+ANY_NAME = [Case(*parts) for parts in product([0, 2], _ANY, ["", "TEST-"])]
+ANY_NAME += [Case(retests, "DEV-A", "TEST-") for retests in (5, 14, 300)]

@@ -73,12 +73,13 @@ class Rival:
             self._db.commit()
 
     def hint(self):
-        if self.found != self._moves[0][0]:
-            return "You read again after your commit, when the other worker had already been there."
-        begins = [sql.upper() for sql in self.statements if sql.upper().split()[:1] == ["BEGIN"]]
-        if any("IMMEDIATE" in sql or "EXCLUSIVE" in sql for sql in begins):
-            return "You take the write lock, but you read before that. Read only while you hold it."
-        return "Take the write lock before you read: BEGIN IMMEDIATE does, a plain BEGIN does not."
+        words = [set(sql.upper().replace(";", " ").split()[:2]) for sql in self.statements]
+        locks = [n for n, each in enumerate(words) if each & {"IMMEDIATE", "EXCLUSIVE"}]
+        if not locks:
+            return "Lock before you read. BEGIN IMMEDIATE does that, and a plain BEGIN does not."
+        if locks[0] < self._turn:
+            return "You take the write lock, but you let it go before your last statement."
+        return "You take the write lock, but you read before that. Read only while you hold it."
 
 
 def judge(lab, databases, case, theirs):

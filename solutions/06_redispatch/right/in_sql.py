@@ -50,12 +50,11 @@ BEGIN EXCLUSIVE;
 ALTER TABLE tasks RENAME TO old;
 CREATE TABLE tasks (id TEXT PRIMARY KEY, status TEXT, retry_count INTEGER, updated_at INTEGER);
 INSERT INTO tasks
-SELECT root(id), status,
-    (SELECT max(max(depth(id), retry_count)) FROM old WHERE root(id) = root(one.id)), updated_at
-FROM old AS one
-WHERE id = (
-    SELECT id FROM old WHERE root(id) = root(one.id) ORDER BY updated_at DESC, depth(id) DESC
-);
+SELECT root(id), status, most, updated_at FROM (
+    SELECT *, max(max(depth(id), retry_count)) OVER family AS most,
+        row_number() OVER (family ORDER BY updated_at DESC, depth(id) DESC) AS place
+    FROM old WINDOW family AS (PARTITION BY root(id))
+) WHERE place = 1;
 DROP TABLE old;
 COMMIT;
 """

@@ -124,9 +124,7 @@ def classify_error(error: BaseException) -> ErrorType:
     def says(*phrases: str) -> bool:
         return any(phrase in text for phrase in phrases)
 
-    if _newer_no_credit(error):
-        return ErrorType.PERMANENT
-    if 402 in statuses or says(*_NO_CREDIT, *_TOO_BIG):
+    if 402 in statuses or says(*_NO_CREDIT, *_TOO_BIG) or _newer_no_credit(error):
         return ErrorType.PERMANENT
     if 400 in statuses and says("concurren"):
         return ErrorType.CONCURRENCY

@@ -51,32 +51,40 @@ def _centred(ends, base):
     return 0.97 * base < sum(ends) / 2 < 1.03 * base
 
 
-def _first_ends(session):
-    """The same for the plainest session of the answer's class, whose base is 2."""
-    first = type(session)("task-1")
-    first.record_attempt(False)
-    return _ends(first)
+def _default_ends(session, failures=1):
+    """The same for a new session of the answer's class, with the default config."""
+    other = type(session)("task-1")
+    for _ in range(failures):
+        other.record_attempt(False)
+    return _ends(other)
 
 
 def _only_too_wide(session, case):
     """Whether the base is right, and the jitter is too wide here as it is everywhere."""
-    first = _first_ends(session)
+    first = _default_ends(session)
     too_wide = _centred(first, 2) and not _in_range(first[1], 2)
     return too_wide and _centred(_ends(session), case.base)
 
 
-def _first_is_right(ends):
+def _fills_the_range(ends, base):
     """300 right delays miss one of these ends with odds under 1 in 10^13."""
-    return 1.6 - SLACK <= ends[0] < 1.68 and 2.32 < ends[1] <= 2.4 + SLACK
+    return (
+        all(_in_range(end, base) for end in ends)
+        and ends[0] < 0.84 * base
+        and ends[1] > 1.16 * base
+    )
 
 
 def _case_hint(session, case):
-    """A case's hint fits only an answer whose very first delay is right."""
-    least, most = _first_ends(session)
-    if _first_is_right((least, most)):
-        return case.hint
-    span = f"from {least:.2g} to {most:.2g} s"
-    return f"Start with the first delay. Yours runs {span}, and should from 1.6 to 2.4."
+    """A case's hint fits only an answer that gets the default delays right."""
+    least, most = _default_ends(session)
+    if not _fills_the_range((least, most), 2):
+        span = f"from {least:.2g} to {most:.2g} s"
+        return f"Start with the first delay. Yours runs {span}, and should from 1.6 to 2.4."
+    for simpler in DEFAULTS:
+        if not _centred(_default_ends(session, len(simpler.history.attempts)), simpler.base):
+            return simpler.hint
+    return case.hint
 
 
 def _explain(session, case, delay):
@@ -251,7 +259,7 @@ def judge_spread(case, sessions, who, reach):
         reason = f"{who} got {draws:,} delays, all from {least:.3g} to {most:.3g} s."
         hint = "The factor runs all the way from 0.8 to 1.2."
     expected = f"delays all over the range from {0.8 * case.base:g} to {1.2 * case.base:g}"
-    if case.hint and _first_is_right(_first_ends(next(sessions))):
+    if case.hint and _fills_the_range(_default_ends(next(sessions)), 2):
         hint = case.hint
     fail(reason, input=str(case.history), expected=expected, hint=hint)
 
@@ -333,8 +341,8 @@ LONG_OUTAGES = [
 
 
 def judge_long_outages(lab):
-    # A jitter that is wrong from the first delay on has cost points in its own checks.
-    with_jitter = _first_is_right(_first_ends(lab.RetrySession("task-1")))
+    # A jitter that is already wrong in a short outage has cost points in its own checks.
+    with_jitter = _fills_the_range(_default_ends(lab.RetrySession("task-1"), 20), 32)
     for case in LONG_OUTAGES:
         _judge_long_outage(lab, case, with_jitter)
 

@@ -313,7 +313,7 @@ EVERY_SECRET = [
             f"sk-{scramble(19)}无效",
             f"key={scramble(7)}无效",
         ),
-        NON_ASCII_HINT,
+        "Count only the ASCII characters that the rule lists. How many are there here?",
     ),
     *rule(
         "Every secret goes, not only the first few.",

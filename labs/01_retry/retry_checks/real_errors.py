@@ -14,7 +14,7 @@ def _real(row):
         error(row["message"], cls=getattr(builtins, name, None) or named(name), **attributes),
         row["type"].upper(),
         f"The table gets this real error right ({row['id']} in errors.jsonl).",
-        "Go down the table with it. If you added a phrase of your own, does that match too much?",
+        "Go down the table with it, and then down your own rules. Where do the two part?",
     )
 
 

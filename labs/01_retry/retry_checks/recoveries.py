@@ -84,6 +84,13 @@ EXAMPLES = [
     *rule("ESCALATE", LAST_RESORT, [after(failed(6))], [NEEDED]),
 ]
 
+ONLY_ONE = rule(
+    "RETRY",
+    "Rule 1 needs 2 or more failures in a row, so rule 3 decides.",
+    [after(failed(1))],
+    [PARTIAL | KNOWN],
+    "How many failures does your rollback ask for?",
+)
 ROLLBACKS = [
     *rule(
         "ROLLBACK",
@@ -93,12 +100,7 @@ ROLLBACKS = [
         [PARTIAL | KNOWN, PARTIAL, PARTIAL | KNOWN | NEEDED, PARTIAL | {"max_retries": 0}],
         FIRST,
     ),
-    *rule(
-        "RETRY",
-        "Rule 1 needs 2 or more failures in a row, so rule 3 decides.",
-        [after(failed(1))],
-        [PARTIAL | KNOWN],
-    ),
+    *ONLY_ONE,
     *rule(
         "RETRY",
         "Rule 1 needs 2 or more failures in a row, so rule 3 decides.",
@@ -180,7 +182,7 @@ BUDGETS = [
     *rule("SKIP", GIVE_UP, [after(failed(1), max_retries=0)], [PARTIAL | KNOWN], "Rule 1 needs 2."),
 ]
 
-PLAINEST = [*EXAMPLES, *BUDGETS[:4]]
+PLAINEST = [*EXAMPLES, *ONLY_ONE, *BUDGETS[:4]]
 
 
 def _mixes(**choices):

@@ -144,7 +144,7 @@ STREAKS = [
     beyond(after(RETRYABLE, max_retries=2), 2, IN_A_ROW),
 ]
 
-PLAINEST = [KINDS[0], *BUDGETS[:3]]
+PLAINEST = [KINDS[0], *BUDGETS[:6]]
 # Every kind of error on both sides of a small budget, and histories that are long.
 CORNERS = [
     *(

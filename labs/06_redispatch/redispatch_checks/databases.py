@@ -85,9 +85,10 @@ class Database:
     def untouched(self, reason, given):
         """Fail if the block changes a row, or adds or alters a table or an index."""
         before = read(self.ours)
-        with unchanged(self.schema, reason, input=given):
+        hint = "This call may only read."
+        with unchanged(self.schema, reason, input=given, hint=hint):
             yield
-            require_tables(self.committed(given), before, reason, given)
+            require_tables(self.committed(given), before, reason, given, hint)
 
 
 class Databases(ExitStack):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pytest_agentlab.basics.course import find_course, find_lab
-from pytest_agentlab.basics.text import cut, inert, printable
+from pytest_agentlab.basics.text import count, cut, inert, printable
 from pytest_agentlab.reports.grades import StudentRow, number
 
 if TYPE_CHECKING:
@@ -45,8 +45,19 @@ _MOST_LISTED = 10
 )
 @click.option("--seed", default=0, show_default=True, help="Seed for examples and `random`.")
 @click.option("--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
+@click.option(
+    "--unconfined",
+    is_flag=True,
+    help="Grade even if this machine cannot confine answers, which then run with your rights.",
+)
 def grade(
-    submissions: Path, name: str, out: Path, jobs: int | None, seed: int, cluster: str | None
+    submissions: Path,
+    name: str,
+    out: Path,
+    jobs: int | None,
+    seed: int,
+    cluster: str | None,
+    unconfined: bool,
 ) -> None:
     """Grade a class, and write grades.csv and feedback pages.
 
@@ -54,14 +65,26 @@ def grade(
     per student. To set a score by hand, add it to DIR/overrides.csv and run this again.
     """
     from pytest_agentlab.classroom.batch import grade_class
+    from pytest_agentlab.processes.isolation import best_isolation
 
     if cluster is not None and jobs:
         raise click.UsageError("--jobs does not go with --cluster: each worker's thread is a job")
     lab = find_lab(find_course(Path.cwd()), name)
+    may_ask = sys.stdin.isatty() and not (unconfined or cluster)
+    if may_ask and (isolation := best_isolation()).kind == "none":
+        question = f"Isolation: {isolation}\nRun the class's answers all the same?"
+        unconfined = click.confirm(question, abort=True)
     try:
         with _progress_bar(f"Grading {lab.id}") as progress:
             run = grade_class(
-                submissions, lab, out, seed=seed, jobs=jobs, cluster=cluster, progress=progress
+                submissions,
+                lab,
+                out,
+                seed=seed,
+                jobs=jobs,
+                cluster=cluster,
+                unconfined=unconfined,
+                progress=progress,
             )
     except KeyboardInterrupt:
         click.echo("Stopped. Run the same command again to go on from here.", err=True)
@@ -119,7 +142,7 @@ def _report(run: "Batch", out: Path) -> None:
     review, missing = graded.having("review"), graded.having("not_graded")
     total, done = len(graded.rows), len(graded.having("graded"))
     counts = f"{done} graded, {len(review)} to review, {len(missing)} not graded"
-    click.echo(f"{graded.lab.id}: {total} student{'s' * (total != 1)}; {counts}.")
+    click.echo(f"{graded.lab.id}: {count(total, 'student')}; {counts}.")
     if run.reused:
         click.echo(f"Unchanged since an earlier run, and not graded again: {run.reused}.")
     for isolation in sorted(graded.isolation):
@@ -138,7 +161,7 @@ def _said(row: StudentRow | None) -> str:
 
 
 def _report_filled(filled: "Filled", out: Path) -> None:
-    grades = f"{filled.count} grade{'s' * (filled.count != 1)}"
+    grades = count(filled.count, "grade")
     click.echo(f'Wrote {grades} under "{printable(filled.column)}" to {out}.')
     for title, names in filled.remarks.items():
         _list(title, names)

@@ -5,17 +5,18 @@ import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from types import ModuleType
 
 import pytest
 
 from pytest_agentlab.answers.functions import Part, task_parts
-from pytest_agentlab.basics.course import Lab
+from pytest_agentlab.basics.course import IMPORT, Lab
 from pytest_agentlab.grading import examples
 from pytest_agentlab.grading.calls import Caller
 from pytest_agentlab.grading.checks import Check, tasks_of
 from pytest_agentlab.grading.imports import modules_in
+
+_SERVER_NAMES = {"ModelServer", "gauntlet", "socketserver", "http", "HTTPServer", "socket"}
 
 
 @dataclass(eq=False)
@@ -37,17 +38,20 @@ class Suite:
         helpers = modules_in(self.lab.folder, self.lab.solution_folder).values()
         return list({*helpers, *(item.module for item in self.items.values())})
 
-    @cached_property
-    def internals(self) -> dict[str, list[ModuleType]]:
-        """The `modules` that the stub does not import, by their name in the lab's folder."""
-        given = re.findall(r"^\s*(?:from|import) +(\w+)", self.lab.stub, re.MULTILINE)
-        found: dict[str, list[ModuleType]] = {}
-        for module in self.modules:
-            path = Path(module.__file__ or "")
-            name = next((up for up in path.parents if up.parent == self.lab.folder), path).stem
-            if name not in given:
-                found.setdefault(name, []).append(module)
-        return found
+    @property
+    def private_modules(self) -> list[ModuleType]:
+        """The `modules` that neither the stub nor the handout tells a learner to import."""
+        imports = re.findall(IMPORT, f"{self.lab.stub}\n{self.lab.handout}")
+        given = {word for line in imports for word in re.findall(r"\w+", line)}
+        return [each for each in self.modules if not given.issuperset(each.__name__.split("."))]
+
+    @property
+    def starts_servers(self) -> bool:
+        """Whether a check is likely to talk to a server of its own, on loopback."""
+        fixtures = {name for item in self.items.values() for name in item.fixturenames}
+        uses_fixture = any(name.startswith(("model_server", "unused_tcp")) for name in fixtures)
+        names = {name for module in self.modules for name in vars(module)}
+        return uses_fixture or bool(names & _SERVER_NAMES)
 
     def warm_up(self) -> None:
         """Do once, here, what every worker that is forked from this process would repeat."""
@@ -55,4 +59,4 @@ class Suite:
             # A worker meets any error again, and reports a broken check.
             with suppress(Exception), warnings.catch_warnings(action="ignore"):
                 examples.drawn(item, self.seed)
-        _ = self.parts, self.internals
+        _ = self.parts

@@ -1,6 +1,7 @@
 """Runs asyncio's event loops in virtual time. Every private asyncio name we use is in this file."""
 
 import asyncio
+import ctypes
 import heapq
 import math
 import threading
@@ -9,17 +10,18 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import MethodType
 from typing import Any
 
-from pytest_agentlab.sim.scheduler import (
+from pytest_agentlab.sim.clock.freezer import real_monotonic
+from pytest_agentlab.sim.clock.members import Wait
+from pytest_agentlab.sim.clock.scheduler import (
     MICRO,
     MONOTONIC_START,
-    PATIENCE,
+    SHORTEST_REAL_WAIT,
     Scheduler,
-    Wait,
     active,
     holds,
-    real_monotonic,
     running,
     to_ticks,
 )
@@ -36,10 +38,13 @@ _real_run_in_executor = _Loop.run_in_executor
 _real_start_child = BaseSubprocessTransport.__init__
 _END_OF_SLEEP = asyncio.futures._set_result_unless_cancelled  # type: ignore[attr-defined]
 
-# Real seconds that a stray thread gets to wake a loop, before that loop is called deadlocked.
-_STRAY_GRACE = 0.5
-# How often a loop that never rests has its next timer brought forward, before it is stopped.
+# Real seconds that an outsider thread gets to wake a loop, before that loop is called deadlocked.
+_OUTSIDER_GRACE = 0.5
+# If a loop is never idle, time jumps to its next timer this many times. Then it is stopped.
 _FORCED_JUMPS = 2
+# A loop runs a timer early if it is due within the resolution of the system's clock. On Windows
+# that can be 15.6 ms, so a shorter sleep would pass no time.
+_RESOLUTION = 1e-9
 _DEADLOCK = "Deadlock: every task is waiting, and nothing is left that could wake one."
 
 
@@ -47,18 +52,21 @@ _DEADLOCK = "Deadlock: every task is waiting, and nothing is left that could wak
 class _State:
     scheduler: Scheduler
     loop: Any
+    real_resolution: float
     children: list[Callable[[], bool]] = field(default_factory=list)
     """For each piece of work in another process, whether it is still going."""
     stops: list[tuple[Stop, Any]] = field(default_factory=list)
     """Each Stop raised on this loop, with its task."""
-    escaped: Stop | None = None
-    slept_out: bool = False
+    pending_stop: Stop | None = None
+    """A Stop to raise from the loop itself after this turn, where no task can catch it."""
+    slept_too_often: bool = False
     forced_jumps: int = 0
     real_wait: tuple[int | None, float] = (None, 0.0)
     """A deadline, and the real time at which the loop began to wait for it."""
 
     def release(self) -> None:
         _shift_timers(self.loop, real_monotonic() - self.scheduler.monotonic())
+        self.loop._clock_resolution = self.real_resolution
 
 
 def _shift_timers(loop: Any, seconds: float) -> None:
@@ -72,18 +80,31 @@ def _adopt(scheduler: Scheduler, loop: Any) -> _State:
     if state is None:
         for closed in [other for other in list(scheduler.loops) if other.is_closed()]:
             scheduler.loops.pop(closed, None)
-        state = scheduler.loops[loop] = _State(scheduler, loop)
+        state = scheduler.loops[loop] = _State(scheduler, loop, loop._clock_resolution)
+        loop._clock_resolution = _RESOLUTION
         _shift_timers(loop, scheduler.monotonic() - real_monotonic())
     return state
 
 
 def _time(loop: Any) -> float:
+    if _is_nested(loop):
+        # nest_asyncio gives the loop's class a `_run_once` that hides ours. Every turn asks for
+        # the time, so this is the place to put ours in front again.
+        loop._run_once = MethodType(_run_once, loop)
     for scheduler in running[-1:]:
         if active() and loop._thread_id in (None, threading.get_ident()):
             _adopt(scheduler, loop)
         if loop in scheduler.loops:
             return scheduler.monotonic()
     return real_monotonic()
+
+
+def _is_nested(loop: Any) -> bool:
+    return hasattr(loop, "_nest_patched")
+
+
+def _real_turn(loop: Any) -> None:
+    (type(loop)._run_once if _is_nested(loop) else _real_run_once)(loop)
 
 
 def _call_later(loop: Any, delay: float, callback: Any, *args: Any, **kwargs: Any) -> Any:
@@ -93,15 +114,15 @@ def _call_later(loop: Any, delay: float, callback: Any, *args: Any, **kwargs: An
         try:
             scheduler.note_sleep(delay)
         except EndlessWaiting as stop:
-            if not state.slept_out:
-                state.slept_out = True
+            if not state.slept_too_often:
+                state.slept_too_often = True
                 raise
             # The task swallowed the first one, so this one comes out of the loop instead.
-            state.escaped = stop
+            state.pending_stop = stop
     return _real_call_later(loop, delay, callback, *args, **kwargs)
 
 
-def _watch(stop: Stop) -> None:
+def _remember_task(stop: Stop) -> None:
     loop, scheduler = asyncio._get_running_loop(), active()
     if scheduler and isinstance(loop, _Loop) and (task := asyncio.current_task()):
         _adopt(scheduler, loop).stops.append((stop, task))
@@ -110,18 +131,18 @@ def _watch(stop: Stop) -> None:
 def _handle_exception(loop: Any, context: dict[str, Any]) -> None:
     error, scheduler = context.get("exception"), active()
     if isinstance(error, Stop) and scheduler and loop.is_running() and "handle" in context:
-        _adopt(scheduler, loop).escaped = error
+        _adopt(scheduler, loop).pending_stop = error
     else:
         _real_handle_exception(loop, context)
 
 
-def _raise_lost_stop(state: _State) -> None:
+def _raise_unawaited_stop(state: _State) -> None:
     """Raise a Stop that ended a task which nobody awaits."""
     stops, state.stops = state.stops, []
     for stop, task in stops:
         if not task.done():
             state.stops.append((stop, task))
-        elif task._log_traceback and task._exception is stop:
+        elif task._log_traceback and task._exception is stop:  # Nobody has seen its result.
             raise task.exception()
 
 
@@ -129,9 +150,9 @@ def _run_once(loop: Any) -> None:
     scheduler = active()
     if scheduler is None:
         for scheduler in running[-1:]:
-            if adopted := scheduler.loops.pop(loop, None):  # Its thread has become a stray.
+            if adopted := scheduler.loops.pop(loop, None):  # Its thread has become an outsider.
                 adopted.release()
-        return _real_run_once(loop)  # type: ignore[no-any-return]
+        return _real_turn(loop)
     try:
         return _turn(scheduler, loop, _adopt(scheduler, loop))
     except Stop:
@@ -142,9 +163,11 @@ def _run_once(loop: Any) -> None:
 
 
 def _never_collect(task: object) -> None:
-    """A task that swallows a cancel would swallow its own finalising too, and spin there."""
-    import ctypes
+    """Keep a task alive until the process ends.
 
+    Freeing a task throws GeneratorExit into it. One that has swallowed a cancel would swallow
+    that too, and loop for ever inside the garbage collector.
+    """
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(task))
 
 
@@ -152,38 +175,38 @@ def _turn(scheduler: Scheduler, loop: Any, state: _State) -> None:
     if loop._ready or loop._stopping:
         _count_turn(scheduler, loop, state)
     else:
-        _raise_lost_stop(state)
-        _rest(scheduler, loop, state)
+        _raise_unawaited_stop(state)
+        _idle(scheduler, loop, state)
         loop.call_soon(int)  # With something ready, the loop itself never blocks.
-    _real_run_once(loop)
-    escaped, state.escaped = state.escaped, None
-    if escaped:
-        raise escaped
+    _real_turn(loop)
+    stop, state.pending_stop = state.pending_stop, None
+    if stop:
+        raise stop
     if loop._stopping:
         scheduler.spins = 0
-        _raise_lost_stop(state)
+        _raise_unawaited_stop(state)
 
 
 def _count_turn(scheduler: Scheduler, loop: Any, state: _State) -> None:
-    if scheduler.me() is not scheduler.main or not scheduler.spin():
+    if scheduler.me() is not scheduler.main or not scheduler.count_spin():
         return
     scheduler.spins = 0
-    _raise_lost_stop(state)
-    if _has_children(state) or scheduler.is_busy(PATIENCE):
+    _raise_unawaited_stop(state)
+    if _has_children(state) or scheduler.is_busy(SHORTEST_REAL_WAIT):
         return
     deadline = _next_deadline(scheduler, loop)
     state.forced_jumps += 1
     if deadline is None or state.forced_jumps > _FORCED_JUMPS or scheduler.too_late(deadline):
-        raise scheduler.spun_out()
+        raise scheduler.too_many_spins()
     scheduler.move_to(deadline)
 
 
 def _next_deadline(scheduler: Scheduler, loop: Any) -> int | None:
     timers = loop._scheduled
-    while timers and timers[0]._cancelled:
+    while timers and timers[0].cancelled():
         loop._timer_cancelled_count -= 1
         heapq.heappop(timers)._scheduled = False
-    if not timers or not math.isfinite(when := timers[0]._when):
+    if not timers or not math.isfinite(when := timers[0].when()):
         return None
     if when < scheduler.monotonic() + loop._clock_resolution:
         return scheduler.now
@@ -207,7 +230,7 @@ def _has_children(state: _State) -> bool:
     return bool(state.children)
 
 
-def _rest(scheduler: Scheduler, loop: Any, state: _State) -> None:
+def _idle(scheduler: Scheduler, loop: Any, state: _State) -> None:
     """Return once the idle loop has something to do, moving time on if that is what it takes."""
     deadline = _next_deadline(scheduler, loop)
     if deadline == scheduler.now:
@@ -217,13 +240,19 @@ def _rest(scheduler: Scheduler, loop: Any, state: _State) -> None:
     is_main = member is scheduler.main
     if state.real_wait[0] != deadline:
         state.real_wait = (deadline, began)
-    length = math.inf if deadline is None else max((deadline - scheduler.now) / MICRO, PATIENCE)
-    quiet_from = began + (scheduler.clock.io_grace if _has_sockets(loop) else 0)
+    length = (
+        math.inf
+        if deadline is None
+        else max((deadline - scheduler.now) / MICRO, SHORTEST_REAL_WAIT)
+    )
+    has_sockets = _has_sockets(loop)
+    quiet_from = began + (scheduler.ledger.io_grace if has_sockets else 0)
     wait = Wait(
         deadline,
         wake=loop._write_to_self,
         is_over=lambda: bool(loop._ready) or real_monotonic() < quiet_from or has_children,
         on_threads=deadline is None or scheduler.has_jobs(),
+        on_sockets=has_sockets,
     )
     has_children, pause = _has_children(state), 0.0
     if _poll(loop, 0):
@@ -232,7 +261,7 @@ def _rest(scheduler: Scheduler, loop: Any, state: _State) -> None:
     try:
         while member.wait is wait and active() is scheduler:
             if any(hold() for hold in list(holds)):
-                quiet_from = real_monotonic() + scheduler.clock.io_grace
+                quiet_from = real_monotonic() + scheduler.ledger.io_grace
             if scheduler.step():
                 pause = 0.0
                 continue
@@ -253,9 +282,9 @@ def _rest(scheduler: Scheduler, loop: Any, state: _State) -> None:
 def _is_deadlocked(scheduler: Scheduler, loop: Any, began: float) -> bool:
     with scheduler.lock:
         waits = [member.wait for member in scheduler.members.values()]
-        if threading.active_count() > len(waits) and real_monotonic() - began < _STRAY_GRACE:
+        if threading.active_count() > len(waits) and real_monotonic() - began < _OUTSIDER_GRACE:
             return False
-        if any(not wait or wait.deadline is not None or wait.horizon < math.inf for wait in waits):
+        if any(not wait or wait.deadline is not None for wait in waits):
             return False
         return not (_has_sockets(loop) or scheduler.is_busy(math.inf) or _poll(loop, 0))
 
@@ -301,5 +330,5 @@ PATCHES: list[tuple[object, str, object]] = [
     (_Loop, "shutdown_default_executor", _shutdown_executor),
     (_Loop, "run_in_executor", _run_in_executor),
     (BaseSubprocessTransport, "__init__", _start_child),
-    (Stop, "watcher", _watch),
+    (Stop, "watcher", _remember_task),
 ]

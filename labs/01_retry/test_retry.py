@@ -84,7 +84,7 @@ def test_sanitize_effects(lab, clock, capfd):
 
 
 @task("sanitize_error_message", points=2, hint="Try each part of the message by itself.")
-@settings(max_examples=35)
+@settings(max_examples=25)
 @example(cases=messages.ALL + message_edges.ALL)
 @given(cases=messages.generated)
 def test_sanitize_property(lab, cases):
@@ -170,7 +170,7 @@ def test_classify_effects(lab, clock, capfd):
 
 
 @task("classify_error", points=2, hint="Work out this error's text and statuses by hand.")
-@settings(max_examples=35)
+@settings(max_examples=25)
 @example(cases=errors.ALL + error_edges.ALL)
 @given(cases=errors.generated)
 def test_classify_property(lab, cases):

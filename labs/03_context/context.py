@@ -6,6 +6,7 @@ A list of messages is well formed, and so fit to send to a model, if:
 
 - every tool call has its result in the very next message, which is the user's;
 - every tool result answers a call in the message just before it;
+- in a message, the tool results come before any text;
 - no message is empty: each has at least one block, and no text block holds "".
 """
 
@@ -108,6 +109,8 @@ def choose_recovery(outcome: Reply | Exception) -> Recovery:
     5. BACK_OFF: status 429 or 500 to 599; or "rate limit", "throttling", "too many tokens",
        "overloaded"; or the error's class or a base has "Connection" or "Timeout" in its name.
     6. FAIL: anything else.
+
+    README.md also lists newer signals, which are not graded.
     """
     # TODO: replace the next line with your code.
     raise NotImplementedError

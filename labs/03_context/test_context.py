@@ -1,17 +1,21 @@
 """The checks of lab 3. README.md states their rules, and context_checks/ has the cases."""
 
 import pytest
-from context_checks import blocks, compactions, cutoffs, jitter, outcomes, runs
+from context_checks import (
+    blocks,
+    compactions,
+    conversations,
+    cutoffs,
+    jitter,
+    loop_cases,
+    loop_rules,
+    newer,
+    outcomes,
+)
 from context_checks.blocks import call, result, text
 
-from pytest_agentlab import (
-    ConnectionReset,
-    Overloaded,
-    PromptTooLong,
-    Unauthorized,
-    expect,
-    require,
-)
+from pytest_agentlab import ConnectionReset, Overloaded, PromptTooLong, Unauthorized, expect
+from pytest_agentlab.strategies import errors, texts
 
 task = pytest.mark.task
 
@@ -19,268 +23,289 @@ task = pytest.mark.task
 # Task 1
 
 
-@task("choose_recovery", points=3, hint="For a reply, only its stop_reason matters.")
+@task("choose_recovery", points=3, hint="For a reply, only rules 1 and 2 matter.")
 def test_choose_replies(lab):
     """Continues a cut-off reply, and no other."""
     outcomes.judge_replies(lab)
 
 
-@task("choose_recovery", points=3, hint="Look for rule 3's four phrases, in lower case.")
+@task("choose_recovery", points=3, hint="Go down the table with this error.")
 def test_choose_too_long(lab):
     """Compacts when the prompt is too long."""
     outcomes.judge(lab, outcomes.TOO_LONG)
 
 
-@task("choose_recovery", points=3, hint="Compare your code with rule 5, phrase by phrase.")
+@task("choose_recovery", points=2, hint="Go down the table with this error.")
 def test_choose_throttled(lab):
     """Backs off when throttled, even if the error speaks of tokens."""
     outcomes.judge(lab, outcomes.THROTTLED)
 
 
-@task("choose_recovery", points=2, hint="Look at status_code, and at the names in __mro__.")
+@task("choose_recovery", points=2, hint="Go down the table with this error.")
 def test_choose_unreachable(lab):
     """Backs off from connection errors and server errors."""
     outcomes.judge(lab, outcomes.UNREACHABLE)
 
 
-@task("choose_recovery", points=2, hint="What no rule names is FAIL. status_code may be None.")
+@task("choose_recovery", points=2, hint="Go down the table with this error.")
 def test_choose_hopeless(lab):
     """Fails on a 401, and on anything unknown."""
     outcomes.judge(lab, outcomes.HOPELESS)
 
 
-@task("choose_recovery", points=2, hint="Not every 429 is throttling. Keep the table's order.")
+@task("choose_recovery", points=2, hint="Which rules match this error, and which comes first?")
 def test_choose_order(lab):
     """Lets the first rule that matches win."""
     outcomes.judge(lab, outcomes.ORDER)
 
 
+@task("choose_recovery", points=1, hint="Go down the table with this error.")
+def test_choose_whole_text(lab, record_property):
+    """Finds a phrase anywhere in an error's text."""
+    outcomes.judge(lab, outcomes.anywhere_in_the_text())
+    newer.note_choices(lab, record_property)
+
+
 # Task 2
 
 
-@task("handle_max_tokens", points=4, hint="Keep what the model said, then ask it to go on.")
+@task("handle_max_tokens", points=4, hint="Compare your messages with rule 3.")
 def test_cut_text(lab):
     """Keeps the partial text, and asks the model to go on."""
-    cutoffs.judge_each(lab, cutoffs.TEXTS)
+    cutoffs.judge_texts(lab)
 
 
-@task("handle_max_tokens", points=3, hint="Look at stop_reason first.")
+@task("handle_max_tokens", points=3, hint="Compare your messages with rule 1.")
 def test_cut_whole(lab):
     """Passes a whole reply on as it is, tool calls and all."""
-    for content, stop_reason in cutoffs.WHOLE:
-        cutoffs.judge_whole(lab, content, stop_reason, lab.Counters(0, 2, 1))
-    cutoffs.judge_each(lab, cutoffs.TEXTS[:1])
+    cutoffs.judge_whole(lab)
 
 
-@task("handle_max_tokens", points=4, hint="Leave each call out, or answer it with an error.")
+@task("handle_max_tokens", points=4, hint="Compare your messages with rule 4.")
 def test_cut_calls(lab):
-    """Never leaves a cut-off tool call without a result."""
-    cutoffs.judge_each(lab, cutoffs.CALLS)
+    """Leaves out each cut-off tool call, or answers it with an error."""
+    cutoffs.judge_calls(lab)
 
 
 @task("handle_max_tokens", points=2, hint="What is left of this reply without its tool calls?")
 def test_cut_no_text(lab):
-    """Adds no empty message when the cut-off reply has no text."""
-    cutoffs.judge_each(lab, cutoffs.NO_TEXT)
+    """Adds nothing empty when the cut-off reply has no text, or an empty block."""
+    cutoffs.judge_no_text(lab)
 
 
-@task("handle_max_tokens", points=4, hint="Compare the counter with BUDGET before you add to it.")
+@task("handle_max_tokens", points=3, hint="Follow the counter through rules 2 and 3.")
 def test_cut_budget(lab):
     """Continues 3 times in a row, and no more."""
-    cutoffs.judge_budget(lab, lab.Counters())
-    cutoffs.judge_budget(lab, lab.Counters(compactions=3, backoffs=3))
-    cutoffs.judge_spent(lab, cutoffs.CALLS[0], lab.Counters(continuations=3))
-    cutoffs.judge_spent(lab, [], lab.Counters(continuations=3))
+    cutoffs.judge_budget(lab)
 
 
-@task("handle_max_tokens", points=3, hint="The budget is for cut-off replies in a row.")
+@task("handle_max_tokens", points=2, hint="The budget is for cut-off replies in a row.")
 def test_cut_reset(lab):
     """Starts the count afresh after a whole reply."""
-    for content, stop_reason in cutoffs.WHOLE:
-        for used in (1, 3):
-            cutoffs.judge_reset(lab, content, stop_reason, used)
+    cutoffs.judge_reset(lab)
+
+
+@task("handle_max_tokens", points=2, hint="Only counters.continuations is yours to change.")
+def test_cut_nothing_else(lab):
+    """Changes neither the reply nor the other two counters."""
+    cutoffs.judge_nothing_else(lab)
 
 
 # Task 3
 
 
-@task("auto_compact", points=3, hint="The prompt is your request, the task, and the turns.")
+@task("auto_compact", points=3, hint="Compare your prompt with rule 1.")
 async def test_compact_request(lab):
-    """Asks for a summary of the four topics, and sends all of a short conversation."""
-    for case in (compactions.TWO_BLOCKS, compactions.BARE, compactions.NEARLY_FULL):
-        compactions.judge_topics(lab, case, await compactions.judge_prompt(lab, case))
+    """Asks for a summary of the four topics, and always sends the whole task."""
+    for case in conversations.TASKS:
+        prompt, _ = await compactions.compact(lab, case)
+        compactions.judge_topics(lab, case, prompt)
+        compactions.judge_task(case, prompt)
 
 
-@task("auto_compact", points=3, hint="Return messages[0] and one new user message.")
+@task("auto_compact", points=3, hint="Compare your result with rule 4.")
 async def test_compact_result(lab):
     """Returns the task and the summary."""
-    for case in (compactions.SHORT, compactions.LONG):
-        _, context = await compactions.compact(lab, case)
-        compactions.judge_summary(case, context)
+    for case in conversations.TASKS:
+        await compactions.judge_summary(lab, case)
+    for summary in [*texts("Done.", empty=False, longest=100_000), "0", "None", "Error: see a.log"]:
+        await compactions.judge_summary(lab, conversations.SHORT, summary)
 
 
-@task("auto_compact", points=4, hint="Go back from the newest turn, for as long as they fit.")
+@task("auto_compact", points=3, hint="Which turns fit, going back from the newest?")
 async def test_compact_newest(lab):
-    """Sends the task and the newest turns of a long conversation."""
-    prompt = await compactions.judge_prompt(lab, compactions.LONG)
-    compactions.judge_topics(lab, compactions.LONG, prompt)
-    await compactions.judge_prompt(lab, compactions.MANY, compactions.GAP)
+    """Sends as many of the newest turns as fit, in order."""
+    await compactions.judge_turns(lab, *conversations.OF_TEXT)
+    await compactions.judge_margin(lab)
+    await compactions.judge_words(lab, conversations.OLD_GIANT, {"T002END": 1, "T003r0END": 1})
 
 
 @task("auto_compact", points=3, hint="Measure the very text that you send.")
 async def test_compact_limit(lab):
     """Never sends more than 80,000 characters."""
     await compactions.judge_brim(lab)
-    await compactions.judge_prompt(lab, compactions.BIG_TASK)
-    prompt, _ = await compactions.compact(lab, compactions.GIANT)
-    compactions.judge_limit(compactions.GIANT, prompt)
-    compactions.judge_task(compactions.GIANT, prompt)
+    for case in conversations.OVERFLOWING:
+        prompt, _ = await compactions.compact(lab, case)
+        compactions.judge_limit(case, prompt)
 
 
-@task("auto_compact", points=3, hint="A message that holds a tool_result cannot start a turn.")
-async def test_compact_tool_turns(lab):
-    """Never parts a tool call from its result."""
-    await compactions.judge_prompt(lab, *compactions.BIG_CALLS)
+@task("auto_compact", points=3, hint="A tool call and its result are one turn. See also rule 3.")
+async def test_compact_whole_turns(lab):
+    """Sends each turn in full, and never parts a tool call from its result."""
+    await compactions.judge_turns(lab, *conversations.WITH_TOOLS)
+    words = dict.fromkeys(conversations.VARIED_WORDS, 1)
+    await compactions.judge_words(lab, conversations.VARIED, words)
+    repeats = {"I am trying again": 3, "still two failures": 2, "TASKEND": 2, lab.CONTEXT_LOST: 1}
+    await compactions.judge_words(lab, conversations.repeating(lab), repeats)
 
 
-@task("auto_compact", points=3, hint="json.dumps escapes non-ASCII text unless told not to.")
+@task("auto_compact", points=2, hint="The limit is on len(prompt), in which 配 counts as 1.")
 async def test_compact_chinese(lab):
     """Fits as much Chinese as English."""
-    await compactions.judge_prompt(lab, compactions.CHINESE_SHORT, compactions.CHINESE_TURNS)
+    await compactions.judge_turns(lab, *conversations.NON_ASCII)
 
 
-@task("auto_compact", points=4, hint="The summary is a model call too, and can fail like any.")
+@task("auto_compact", points=4, hint="Compare your result with rule 5.")
 async def test_compact_fallback(lab):
     """Falls back on the newest turns and a notice when summarising fails."""
-    await compactions.judge_fallback(lab, compactions.SHORT, ConnectionReset())
-    await compactions.judge_fallback(lab, compactions.LONG, Overloaded())
-    await compactions.judge_fallback(lab, compactions.BIG_CALLS[0], PromptTooLong())
-    await compactions.judge_fallback(lab, compactions.BIG_CALLS[1], TimeoutError())
-    await compactions.judge_fallback(lab, compactions.CHINESE_TURNS, ValueError("bad JSON"))
-    await compactions.judge_fallback(lab, compactions.GAP, Overloaded())
-    await compactions.judge_fallback(lab, compactions.BIG_TASK, Overloaded())
-    await compactions.judge_fallback(lab, compactions.BARE, Overloaded())
-    await compactions.judge_fallback(lab, compactions.GIANT, Overloaded(), turns=False)
+    for error in [ConnectionReset(), PromptTooLong(), Unauthorized(), *errors()]:
+        await compactions.judge_fallback(lab, conversations.SHORT, error)
+    for case in conversations.FALLING_BACK:
+        await compactions.judge_fallback(lab, case, Overloaded())
+    for case in (conversations.VARIED, conversations.repeating(lab), conversations.TINY):
+        await compactions.judge_fallback_keeps_all(lab, case)
+    await compactions.judge_fallback_of_a_giant(lab)
 
 
-@task("auto_compact", points=2, hint="A blank summary would wipe out all of the agent's work.")
+@task("auto_compact", points=2, hint="What does rule 5 count as a failure, and what not?")
 async def test_compact_blank_or_cancelled(lab):
     """Takes a blank summary for a failure, but not a cancel."""
-    for blank in ("", " \n"):
-        await compactions.judge_fallback(lab, compactions.SHORT, blank)
+    for blank in ("", " ", "\r\n\t", "\N{IDEOGRAPHIC SPACE}"):
+        await compactions.judge_fallback(lab, conversations.SHORT, blank)
+    await compactions.judge_fallback(lab, conversations.LONG, "")
     await compactions.judge_cancel(lab)
+
+
+@task("auto_compact", points=2, hint="This holds whether the summary works or fails.")
+async def test_compact_nothing_else(lab):
+    """Asks for a summary once, and does not change the caller's messages."""
+    for case in conversations.TASKS:
+        await compactions.judge_effects(lab, case)
 
 
 # Task 4
 
 
-@task("backoff_delay", points=4, hint="Attempt 0 has a base of 2 ** 0.")
+@task("backoff_delay", points=3, hint="Work rules 1 and 2 out by hand for this attempt.")
 def test_backoff_growth(lab, clock):
     """Gives 1, 2, 4, 8 and 16 s, plus up to 1 s, and does not sleep."""
-    jitter.draw(lab, 0, 1)
-    require(not clock.sleeps, "It slept. Only return the delay: agent_loop does the waiting.")
-    jitter.judge(lab, {0: 1, 1: 2, 2: 4, 3: 8, 4: 16})
+    jitter.judge_bases(lab, clock, jitter.GROWING)
 
 
-@task("backoff_delay", points=4, hint="Cap the base first, then add the jitter.")
-def test_backoff_cap(lab):
-    """Stops growing at 30 s, and still spreads clients out there."""
-    jitter.judge(lab, {5: 30, 6: 30, 20: 30, 200: 30})
+@task("backoff_delay", points=3, hint="Work rules 1 and 2 out by hand for this attempt.")
+def test_backoff_cap(lab, clock):
+    """Stops growing at 30 s."""
+    jitter.judge_bases(lab, clock, jitter.CAPPED)
 
 
-@task("backoff_delay", points=2, hint="Which functions of `random` are uniform?")
+@task("backoff_delay", points=4, hint="Rule 2 asks for a fresh, uniform jitter on every call.")
 def test_backoff_uniform(lab):
-    """Makes every jitter from 0 to 1 s equally likely."""
-    jitter.judge_evenness(lab, 2, 4)
+    """Makes every jitter from 0 to 1 s equally likely, also at the cap."""
+    jitter.judge_spread(lab)
+    for attempt in (0, 2, 5):
+        jitter.judge_evenness(lab, attempt)
 
 
 # Task 5
 
 
-@task("agent_loop", points=4, hint="Call the model, add its reply, run its tools, and repeat.")
+@task("agent_loop", points=4, hint="Compare your loop with the table's row for NORMAL.")
 def test_loop_normal(lab, clock):
     """Runs tools until the model answers."""
-    runs.judge(lab, clock, "done", "tools done", "tools " * 48 + "done")
+    loop_rules.judge(clock, loop_cases.tool_rounds(lab), loop_rules.runs_tools)
 
 
-@task("agent_loop", points=4, hint="`handle` gives the messages; you collect the texts.")
+@task("agent_loop", points=1, hint="The first message holds just `task`.")
+def test_loop_task(lab, clock):
+    """Starts from the task, as it is."""
+    loop_rules.judge(clock, loop_cases.tasks(lab), loop_rules.starts_with_the_task)
+
+
+@task("agent_loop", points=3, hint="Compare your loop with the table's row for CONTINUE.")
 def test_loop_continue(lab, clock):
-    """Continues a cut-off reply, runs none of its tools, and joins the parts."""
-    runs.judge(
-        lab,
-        clock,
-        "cut done",
-        "cut_call tools done",
-        "cut cut_call cut done",
-        "cut tools cut cut done",
-        "cut busy cut long done",
-        answer=True,
-    )
+    """Continues a cut-off reply, and runs none of its tools."""
+    loop_rules.judge(clock, loop_cases.cut_offs(lab), loop_rules.continues)
 
 
-@task("agent_loop", points=3, hint="`compact` returns the new context.")
+@task("agent_loop", points=3, hint="Compare your loop with the table's row for COMPACT.")
 def test_loop_compact(lab, clock):
     """Compacts an over-long context, and goes on with the result."""
-    runs.judge(lab, clock, "tools long done", "tools long tools long long done")
+    runs = ["long done", "tools long tools long long done", "cut busy long done", "long " * 4]
+    loop_rules.judge(clock, loop_cases.plain(lab, *runs, "busy " * 4), loop_rules.compacts)
 
 
-@task("agent_loop", points=3, hint="Wait for delay(0), then delay(1), then delay(2).")
+@task("agent_loop", points=3, hint="Compare your loop with the table's row for BACK_OFF.")
 def test_loop_back_off(lab, clock):
-    """Backs off, and sends the same context again."""
-    runs.judge(lab, clock, "busy done", "tools busy busy busy done")
+    """Backs off, sends the same context again, and waits at no other time."""
+    loop_rules.judge(clock, loop_cases.back_offs(lab), loop_rules.waits, loop_rules.leaves_no_trace)
 
 
-@task("agent_loop", points=4, hint="3 recoveries make 4 calls. Then give up, with no more ado.")
+@task("agent_loop", points=3, hint="Compare your result with rules 1 and 5.")
 def test_loop_gives_up(lab, clock):
     """Gives up when a budget is spent or nothing can help, and says why."""
-    spent = ["busy " * 4, "tools " + "long " * 4, "cut cut cut cut_call"]
-    runs.judge(lab, clock, "401", "tools busy 401", "cut 401", *spent, "long long long done")
+    loop_rules.judge(clock, loop_cases.endings(lab), loop_rules.ends)
 
 
-@task("agent_loop", points=3, hint="Keep one count for each path.")
+@task("agent_loop", points=3, hint="Follow each path's count through this run.")
 def test_loop_own_budgets(lab, clock):
     """Gives each path its own budget, which no other path resets."""
-    runs.judge(
-        lab,
-        clock,
-        "busy busy busy long long long cut cut cut done",
-        "cut long busy " * 3 + "done",
-        "busy long cut " * 3 + "busy",
-        "long cut busy " * 3 + "long",
-        "cut busy long " * 3 + "cut",
-    )
+    loop_rules.judge(clock, loop_cases.own_budgets(lab), loop_rules.passes_its_counters)
 
 
-@task("agent_loop", points=3, hint="A whole reply resets every count.")
+@task("agent_loop", points=3, hint="Follow each path's count through this run.")
 def test_loop_reset(lab, clock):
     """Starts every budget afresh after a whole reply."""
-    for word in ("busy ", "long ", "cut "):
-        runs.judge(lab, clock, f"{word * 3} tools {word * 3} done", f"{word} tools {word * 4}")
+    loop_rules.judge(clock, loop_cases.resets(lab))
 
 
-@task("agent_loop", points=3, hint="Add each outcome to the log before you do anything with it.")
+@task("agent_loop", points=2, hint="Compare your result with rule 4.")
+def test_loop_answer(lab, clock):
+    """Answers with the last reply, joined to the parts that it continues."""
+    loop_rules.judge(clock, loop_cases.answers(lab), loop_rules.answers)
+
+
+@task("agent_loop", points=2, hint="Compare your result with rule 3.")
 def test_loop_log(lab, clock):
-    """Keeps every reply and error in the log, and no error in the context."""
-    ends = ("done", "401", "busy busy busy busy", "cut cut cut cut")
-    runs.judge(lab, clock, *(f"busy cut long tools {end}" for end in ends), log=True)
+    """Keeps every reply and error in the log."""
+    loop_rules.judge(clock, loop_cases.logged(lab), loop_rules.logs)
 
 
-@task("agent_loop", points=1, hint="Call `choose`, not choose_recovery or isinstance.")
-def test_loop_obeys(lab, clock):
+@task("agent_loop", points=1, hint="Only `choose` can say which path this outcome takes.")
+def test_loop_obeys(lab, clock, record_property):
     """Takes the path that `choose` gives."""
-    runs.judge(lab, clock, "odd_busy odd_long done", "odd_fail")
+    loop_rules.judge(clock, loop_cases.surprises(lab))
+    newer.note_loop(lab, clock, record_property)
 
 
-@task("agent_loop", points=2, hint="Guard only the model's call, with `except Exception`.")
+@task("agent_loop", points=2, hint="Which lines does your `try` guard, and what does it catch?")
 def test_loop_lets_through(lab, clock):
     """Lets a cancel, and an exception that is not the model's, reach the caller."""
-    runs.judge(lab, clock, "busy done")
-    runs.judge_cancel(lab, clock, "a model call")
-    runs.judge_cancel(lab, clock, "a back-off")
-    runs.judge_broken(lab, clock, "run_tool", "tools done")
-    runs.judge_broken(lab, clock, "compact", "long done")
-    runs.judge_broken(lab, clock, "handle", "cut done")
-    runs.judge_broken(lab, clock, "delay", "busy done")
+    loop_rules.judge(clock, loop_cases.plain(lab, "busy done"))
+    loop_rules.judge_cancel(lab, clock, "done", "model", "a model call")
+    loop_rules.judge_cancel(lab, clock, "busy done", None, "a back-off")
+    loop_rules.judge_cancel(lab, clock, "tools done", "run_tool", "a tool call")
+    loop_rules.judge_cancel(lab, clock, "long done", "compact", "a compaction")
+    for name, words in [
+        ("run_tool", "tools done"),
+        ("compact", "long done"),
+        ("handle", "cut done"),
+        ("handle", "tools done"),
+        ("delay", "busy done"),
+        ("choose", "busy done"),
+        ("choose", "cut done"),
+    ]:
+        for error in [ConnectionError("It failed."), *errors()]:
+            loop_rules.judge_broken(lab, clock, name, words, error)
 
 
 # All together. These carry no points, since a mistake has already cost them in its own task.

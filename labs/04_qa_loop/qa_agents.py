@@ -75,10 +75,22 @@ FAULTS = {
 
 
 class Team:
-    """A `create_client`. `faults` maps a client's number, from 1, to one of FAULTS."""
+    """A `create_client`. `faults` maps a client's number, from 1, to one of FAULTS.
 
-    def __init__(self, work=None, faults=None, watch=lambda event, client: None):
+    A fault that raises has an exception of its own, unless `error` gives another.
+    """
+
+    def __init__(
+        self,
+        work=None,
+        faults=None,
+        watch=lambda event, client: None,
+        error=None,
+        open_seconds=0,
+        close_seconds=0,
+    ):
         self.work, self.faults, self.watch = work or Agents(), faults or {}, watch
+        self.error, self.open_seconds, self.close_seconds = error, open_seconds, close_seconds
         self.clients = []
 
     def __call__(self, agent_type, project, tools):
@@ -99,17 +111,24 @@ class Client:
 
     def fail(self, fault, error):
         if self.fault == fault:
-            self.error = error
+            self.error = self.team.error or error
             self.team.watch("fail", self)
-            raise error
+            raise self.error
 
     async def connect(self):
+        if self.team.open_seconds:
+            await take(self.team.open_seconds)
         self.fail("open", TimeoutError())
         self.is_open = True
         self.team.watch("open", self)
 
     async def disconnect(self):
-        if self.is_open:
+        if not self.is_open:
+            return
+        try:
+            if self.team.close_seconds:
+                await take(self.team.close_seconds)
+        finally:
             self.is_open = False
             self.team.watch("close", self)
 

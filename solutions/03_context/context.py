@@ -6,6 +6,7 @@ A list of messages is well formed, and so fit to send to a model, if:
 
 - every tool call has its result in the very next message, which is the user's;
 - every tool result answers a call in the message just before it;
+- in a message, the tool results come before any text;
 - no message is empty: each has at least one block, and no text block holds "".
 """
 
@@ -95,6 +96,16 @@ RunTool = Callable[[Block], Awaitable[Block]]
 Summarize = Callable[[str], Awaitable[str]]
 
 
+# BEGIN SOLUTION
+def _newer_signal(outcome: Reply | Exception) -> Recovery | None:
+    names = [getattr(outcome, key, None) for key in ("stop_reason", "code", "type", "error_code")]
+    if "model_context_window_exceeded" in names or "context_length_exceeded" in names:
+        return Recovery.COMPACT
+    hopeless = ("schema_enforcement_failed", "insufficient_quota", "enforced_spend_limit_reached")
+    return Recovery.FAIL if any(name in hopeless for name in names) else None
+
+
+# END SOLUTION
 def choose_recovery(outcome: Reply | Exception) -> Recovery:
     """Return the cheapest path that can cure the outcome of a model call.
 
@@ -108,8 +119,12 @@ def choose_recovery(outcome: Reply | Exception) -> Recovery:
     5. BACK_OFF: status 429 or 500 to 599; or "rate limit", "throttling", "too many tokens",
        "overloaded"; or the error's class or a base has "Connection" or "Timeout" in its name.
     6. FAIL: anything else.
+
+    README.md also lists newer signals, which are not graded.
     """
     # BEGIN SOLUTION
+    if newer := _newer_signal(outcome):
+        return newer
     if isinstance(outcome, Reply):
         return Recovery.CONTINUE if outcome.stop_reason == "max_tokens" else Recovery.NORMAL
 
@@ -278,7 +293,8 @@ async def agent_loop(
             outcome = error
         log.append(outcome)
         path = choose(outcome)
-        if isinstance(outcome, Reply) and (added := handle(outcome, counters)) is not None:
+        usable = path in (Recovery.NORMAL, Recovery.CONTINUE)
+        if usable and (added := handle(outcome, counters)) is not None:
             context = context + added
             answer += outcome.text
             if path is Recovery.NORMAL:

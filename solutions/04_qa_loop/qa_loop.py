@@ -154,7 +154,7 @@ async def run_qa_reviewer(
     except Exception as error:
         return Review(Verdict.ERROR, error=f"The session failed: {error!r}")
     try:
-        return _review(json.loads(report.read_bytes()))
+        return _review(json.loads(report.read_text(encoding="utf-8")))
     except (OSError, ValueError) as error:
         return Review(Verdict.ERROR, error=f"{REPORT} is missing or malformed: {error}")
     # END SOLUTION
@@ -335,7 +335,8 @@ async def run_pipeline(
     async def run(subtask: Subtask) -> str | Exception:
         prompt = make_prompt(subtask, memory)
         async with AsyncExitStack() as held:
-            # Always in the same order, or two subtasks could each hold what the other needs.
+            # Each lock once, or the subtask would wait for itself. Always in the same order, or
+            # two subtasks could each hold what the other needs.
             for name in sorted(set(subtask.files)):
                 await held.enter_async_context(locks[name])
             try:

@@ -10,6 +10,7 @@ import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 from functools import partial
 from typing import Any, Protocol
@@ -101,16 +102,27 @@ def _is_hopeless(error: Exception) -> bool:
     status = getattr(error, "status_code", None)
     if status in range(400, 500) and status not in (408, 409, 429):
         return True
-    return getattr(error, "code", None) == "insufficient_quota"
+    return getattr(error, "code", None) == "insufficient_quota" or _is_newer_quota_error(error)
+
+
+def _is_newer_quota_error(error: Exception) -> bool:
+    names = getattr(error, "type", None), getattr(error, "error_code", None)
+    return "insufficient_quota" in names or "enforced_spend_limit_reached" in names
+
+
+def _moment(date: str) -> float:
+    moment = parsedate_to_datetime(date)
+    # The asctime form names no zone, but every HTTP date is in GMT.
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
 def _asked_wait(error: Exception) -> float:
-    headers = error.response.headers if hasattr(error, "response") else {}
+    headers = getattr(getattr(error, "response", None), "headers", {})
     value = headers.get("retry-after", "")
     for read in (
         lambda: float(headers.get("retry-after-ms", "")) / 1000,
         lambda: float(value),
-        lambda: parsedate_to_datetime(value).timestamp() - time.time(),
+        lambda: _moment(value) - time.time(),
     ):
         with contextlib.suppress(ValueError):
             return read()

@@ -1,4 +1,4 @@
-"""The cases behind test_context.py, and the code that judges them: one module per task.
+"""The cases behind test_context.py, and the code that judges them.
 
 Cases stay clear of everything that the handout leaves open.
 """

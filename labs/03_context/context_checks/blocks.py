@@ -1,6 +1,6 @@
 """Making messages, and reading those that an answer made."""
 
-from pytest_agentlab import Plain, fail, require
+from pytest_agentlab import Plain, fail, require, show
 
 _FIELDS = {
     "text": {"text": str},
@@ -65,15 +65,26 @@ def _is_block(block):
     return fields and all(isinstance(block.get(name), kind) for name, kind in fields.items())
 
 
+def brief(value):
+    """A repr that fits in a sentence."""
+    if isinstance(value, str) and len(value) > 60:
+        return f"{value[:20]!r}...{value[-30:]!r} ({len(value):,} characters)"
+    return show(value)
+
+
 def outline(messages):
     """Such as `assistant: 'Let me look' + call_1 | user: result of call_1`."""
 
-    def brief(block):
+    def name(block):
         if block["type"] == "text":
-            return repr(block["text"][:24] + "..." * (len(block["text"]) > 24))
+            return brief(block["text"])
         return block["id"] if block["type"] == "tool_use" else f"result of {block['tool_use_id']}"
 
-    lines = [f"{m['role']}: {' + '.join(map(brief, m['content'])) or '[]'}" for m in messages]
+    def names(content):
+        more = [f"{len(content) - 6} more blocks"] if len(content) > 6 else []
+        return " + ".join([*map(name, content[:6]), *more]) or "[]"
+
+    lines = [f"{message['role']}: {names(message['content'])}" for message in messages]
     return Plain(" | ".join(lines) or "no messages")
 
 
@@ -88,6 +99,9 @@ def require_well_formed(messages, given):
             hint = "When there is nothing to keep, leave the message or the block out."
             reject("A message or a text block is empty, which the API refuses with a 400.", hint)
         answered = [block["tool_use_id"] for block in of_type("tool_result", message)]
+        if of_type("tool_result", user(*message["content"][len(answered) :])):
+            hint = "In a message that has both, put the results first and the text after them."
+            reject("Text comes before a tool result, which the API refuses with a 400.", hint)
         for name in waiting:
             if name not in answered or message["role"] != "user":
                 hint = "A call and its result stay or go together, with nothing between them."

@@ -1,83 +1,17 @@
-"""Cases for auto_compact.
-
-The prompt's format is the answer's own. So every text in a case is plain words, which no format
-escapes, and has a head and a tail found nowhere else, which show how much of it was sent.
-"""
+"""Judging auto_compact, on the cases of conversations.py."""
 
 import asyncio
-import copy
 import inspect
 import json
-from typing import NamedTuple
 
-from context_checks import blocks
-from context_checks.blocks import assistant, call, result, text, user
-from pytest_agentlab import Plain, expect, fail, require
+from context_checks import blocks, conversations
+from context_checks.conversations import CHINESE, SHORT, conversation
+from pytest_agentlab import Overloaded, Plain, described, expect, fail, hang, require
 
 LIMIT = 80_000
-FULL = 70_000  # the margin that the handout allows, and some more
+FULL = 71_000  # the limit, less the margin that the handout allows and 1,000 for doubt
 MARKUP = 250  # more than any format spends on one block
-SUMMARY = "\n".join(f"Point {n}: the parser is mended and test {n} passes" for n in range(1, 61))
-ENGLISH, CHINESE = "the parser reads one line ", "解析器每次读取一行配置"
-
-
-class Case(NamedTuple):
-    about: str
-    task: dict
-    turns: list  # each is a list of messages
-
-    @property
-    def messages(self):
-        return [self.task, *(message for turn in self.turns for message in turn)]
-
-
-def _piece(name, length, filler):
-    return f"{name}BEGIN {(filler * (length // len(filler) + 1))[:length]} {name}END"
-
-
-def conversation(about, sizes, filler=ENGLISH, task=200):
-    """A number is a turn of text. A tuple is a tool turn: argument and result sizes, in pairs."""
-    turns = []
-    for number, size in enumerate(sizes, 1):
-        name = f"T{number:03}"
-        if isinstance(size, int):
-            speaker = assistant if number % 2 else user
-            turns.append([speaker(text(_piece(name, size, filler)))])
-            continue
-        calls, results = [], []
-        for index, (argument, output) in enumerate(zip(size[::2], size[1::2], strict=True)):
-            script = _piece(f"{name}c{index}", argument, filler)
-            calls.append(call(f"{number}_{index}", "run", script=script))
-            results.append(result(calls[-1], _piece(f"{name}r{index}", output, filler)))
-        said = [text(_piece(f"{name}s", 10, filler))] * (number % 2)
-        remark = [text(_piece(f"{name}u", 10, filler))] * (len(calls) > 1)
-        turns.append([assistant(*said, *calls), user(*remark, *results)])
-    return Case(about, user(text(_piece("TASK", task, filler))), turns)
-
-
-SHORT = conversation("a task and 5 short turns", [80, 60, (30, 90), (20, 50, 20, 70), 40])
-TWO_BLOCKS = SHORT._replace(
-    about="a task of two text blocks, and 5 short turns",
-    task=user(*SHORT.task["content"], text(_piece("CRITERIA", 60, ENGLISH))),
-)
-BARE = conversation("a task and no turns", [])
-LONG = conversation("40 turns of about 3,000 characters", [3000, 3000, (100, 2900), 3000] * 10)
-MANY = conversation("120 turns of 900 characters", [900] * 120)
-NEARLY_FULL = conversation("6 turns of 11,000 characters, which all fit", [11_000] * 6)
-BIG_TASK = conversation("a task of 30,000 characters, and 20 turns", [4000] * 20, task=30_000)
-GAP = conversation(
-    "4 short turns, one of 50,000 characters, and 5 of 8,000", [200] * 4 + [50_000] + [8000] * 5
-)
-BIG_CALLS = [
-    conversation("14 turns, each a long tool call and a short result", [(9000, 20)] * 14),
-    conversation("9 turns, each two long tool calls and results", [(7000, 20, 7000, 20)] * 9),
-    conversation("14 turns, each a short tool call and a long result", [(20, 9000)] * 14),
-]
-CHINESE_TURNS = conversation(
-    "40 turns of about 3,000 Chinese characters", [3000, (1500, 1500)] * 20, CHINESE
-)
-CHINESE_SHORT = conversation("a task and 2 turns in Chinese", [50, (20, 40)], CHINESE)
-GIANT = conversation("3 turns; the newest has 200,000 characters", [90, 90, (20, 200_000)])
+SUMMARY = "The parser is mended, and its tests pass."
 
 
 def _pieces(*messages):
@@ -92,9 +26,9 @@ def _size(turns, markup=0):
     return sum(len(piece) + markup for turn in turns for piece in _pieces(*turn))
 
 
-async def compact(lab, case, step=SUMMARY):
-    """Run the answer, with a summariser that returns or raises `step`. Gives prompt and result."""
-    prompts, messages = [], copy.deepcopy(case.messages)
+async def _run(lab, case, step):
+    """Run the answer, with a summariser that returns or raises `step`."""
+    prompts, messages = [], json.loads(json.dumps(case.messages))
 
     async def summarize(prompt):
         prompts.append(prompt)
@@ -102,15 +36,34 @@ async def compact(lab, case, step=SUMMARY):
             raise step
         return step
 
-    context = lab.auto_compact(messages, summarize)
-    context = await context if inspect.isawaitable(context) else context
-    given = case.about
-    expect(len(prompts), 1, "summarize must be awaited exactly once.", input=given)
+    with described(_about(case, step)):
+        context = lab.auto_compact(messages, summarize)
+        context = await context if inspect.isawaitable(context) else context
+    return prompts, messages, context
+
+
+def _about(case, step):
+    if isinstance(step, Exception):
+        return f"{case.about}; summarize raises {type(step).__name__}"
+    return case.about if step == SUMMARY else f"{case.about}; summarize gives {blocks.brief(step)}"
+
+
+async def compact(lab, case, step=SUMMARY):
+    """The prompt that the answer sends, and the context that it returns."""
+    prompts, _, context = await _run(lab, case, step)
+    require(prompts, "summarize was never awaited.", input=case.about)
     prompt = prompts[0]
-    require(isinstance(prompt, str), "The prompt must be one string.", input=given, got=prompt)
-    reason = "`messages` was changed. Build a new list, and leave the caller's as it is."
-    require(messages == case.messages, reason, input=given)
+    require(isinstance(prompt, str), "The prompt must be a string.", input=case.about, got=prompt)
     return prompt, context
+
+
+async def judge_effects(lab, case):
+    for step in (SUMMARY, "", Overloaded()):
+        prompts, messages, _ = await _run(lab, case, step)
+        given = _about(case, step)
+        expect(len(prompts), 1, "summarize must be awaited exactly once.", input=given)
+        reason = "`messages` was changed. Build a new list, and leave the caller's as it is."
+        require(messages == case.messages, reason, input=given)
 
 
 def judge_limit(case, prompt):
@@ -119,26 +72,31 @@ def judge_limit(case, prompt):
         f"The prompt has {len(prompt):,} characters, so the summary could fail for its length too.",
         input=case.about,
         expected="at most 80,000 characters",
-        hint="Everything counts: your instructions, the task, and what stands between the turns.",
+        hint="Everything counts: your instructions, the task, and what stands between the turns."
+        if len(prompt) < 1.05 * LIMIT
+        else "",
+    )
+
+
+def _require_unescaped(case, prompt):
+    sample = CHINESE[:3] if CHINESE[:3] in _pieces(case.task)[0] else "öß"
+    escaped = json.dumps(sample)[1:-1]
+    require(
+        escaped not in prompt,
+        "Non-ASCII text was sent as \\u escapes, which spend six characters on each.",
+        input=case.about,
+        expected=sample,
+        got=Plain(escaped),
+        hint="Look at the ensure_ascii parameter of json.dumps.",
     )
 
 
 def judge_task(case, prompt):
-    pieces = _pieces(case.task)
     require(
-        pieces[0].isascii() or json.dumps(CHINESE[:3])[1:-1] not in prompt,
-        "Chinese text was sent as \\u escapes, which spend six characters of the budget on each.",
-        input=case.about,
-        expected=CHINESE[:3],
-        got=Plain(json.dumps(CHINESE[:3])[1:-1]),
-        hint="Look at the ensure_ascii parameter of json.dumps.",
-    )
-    require(
-        all(piece in prompt for piece in pieces),
+        all(piece in prompt for piece in _pieces(case.task)),
         "The prompt lacks the task, or a part of it. A summary cannot say what is left to do.",
         input=case.about,
         expected="all of the first message's text in the prompt",
-        hint="The task is the oldest message, and the one that must never be dropped.",
     )
 
 
@@ -170,7 +128,6 @@ def turns_sent(case, prompt):
                 f"{kinds.get(cut[4], 'its text')}.",
                 input=case.about,
                 expected="each turn in full, or not at all",
-                hint="Never slice the text. A tool call and its result are one turn.",
             )
     reason = "The turns are out of order in the prompt. Send the oldest of them first."
     require(sorted(places.values()) == list(places.values()), reason, input=case.about)
@@ -187,8 +144,7 @@ def _require_newest(case, numbers, where):
             else f"{where} lacks the newest turn, which says where the work stands now.",
             input=case.about,
             expected=f"an unbroken run of turns, oldest first, that ends with turn {total}",
-            got=Plain(f"turns {', '.join(map(str, numbers))}"),
-            hint="Go back from the newest turn, and stop at the first one that does not fit.",
+            got=Plain(f"turns {', '.join(map(str, numbers)) or 'none'}"),
         )
 
 
@@ -202,26 +158,52 @@ def _require_full(case, count, used, where):
         input=case.about,
         expected="as many of the newest turns as fit in 80,000 characters",
         got=Plain(f"turns of {_size(kept):,} characters in all"),
-        hint="Count characters, not turns, bytes or \\u escapes.",
     )
 
 
-async def judge_prompt(lab, *cases):
+async def judge_turns(lab, *cases):
+    """The prompt holds the newest whole turns, and as many as fit."""
     for case in cases:
         prompt, _ = await compact(lab, case)
-        judge_limit(case, prompt)
-        judge_task(case, prompt)
+        if case in conversations.NON_ASCII:
+            _require_unescaped(case, prompt)
+            judge_task(case, prompt)
         _require_full(case, turns_sent(case, prompt), len(prompt), "The prompt")
-    return prompt
 
 
 async def judge_brim(lab):
     """Lengthen the newest turn until the same turns would be one character over the limit."""
-    sizes = [5000] * 20
-    prompt = await judge_prompt(lab, conversation("20 turns of 5,000 characters", sizes))
-    sizes[-1] += LIMIT + 1 - len(prompt)
-    about = f"19 turns of 5,000 characters, and a last one of {sizes[-1]:,}"
-    await judge_prompt(lab, conversation(about, sizes))
+    for size in (5000, (2500, 2500), 400):
+        sizes = [size] * (250 if size == 400 else 20) + [100]
+        case = conversation(f"{len(sizes)} turns, of 100,000 characters in all", sizes)
+        prompt, _ = await compact(lab, case)
+        judge_limit(case, prompt)
+        require(
+            f"T{len(sizes):03}" in prompt, "The prompt lacks the newest turn.", input=case.about
+        )
+        sizes[-1] += LIMIT + 1 - len(prompt)
+        case = conversation(f"{len(sizes)} turns; the last has {sizes[-1]:,} characters", sizes)
+        judge_limit(case, (await compact(lab, case))[0])
+
+
+async def judge_margin(lab):
+    """Two turns that fill the prompt almost up to the largest margin that is allowed."""
+    prompt, _ = await compact(lab, conversation("2 short turns", [1, 1]))
+    size = max(FULL - 3 * MARKUP - len(prompt), 2) // 2
+    await judge_turns(lab, conversation(f"2 turns of {size:,} characters each", [size, size]))
+
+
+async def judge_words(lab, case, counts):
+    """`counts` says how often the prompt must hold each text."""
+    prompt, _ = await compact(lab, case)
+    for said, count in counts.items():
+        require(
+            prompt.count(said) >= count,
+            "The prompt lacks a part of a turn that fits. Every text, tool argument and tool "
+            "result must be there in full.",
+            input=case.about,
+            expected=f"{said!r} in the prompt" + ("" if count == 1 else f", {count} times"),
+        )
 
 
 def _after_task(case, context, given):
@@ -236,39 +218,48 @@ def _after_task(case, context, given):
     return messages[1:]
 
 
-def judge_summary(case, context):
-    rest = _after_task(case, context, case.about)
+async def judge_summary(lab, case, summary=SUMMARY):
+    _, context = await compact(lab, case, summary)
+    given = _about(case, summary)
+    rest = _after_task(case, context, given)
     require(
-        [message["role"] for message in rest] == ["user"] and SUMMARY in blocks.words(*rest),
+        [message["role"] for message in rest] == ["user"]
+        and summary.strip() in blocks.words(*rest),
         "After the task comes one user message, which contains the whole summary.",
-        input=case.about,
-        expected=f"user: the task | user: {SUMMARY[:24] + '...'!r}",
+        input=given,
+        expected="the task, and a user message with the summary",
         got=blocks.outline([case.task, *rest]),
     )
-    blocks.require_well_formed(rest, case.about)
+    blocks.require_well_formed(rest, given)
 
 
-async def judge_fallback(lab, case, step, turns=True):
+async def _fallback(lab, case, step):
+    """The prompt, the messages after the task, and the places of the notices among them."""
     prompt, context = await compact(lab, case, step)
-    fate = f"returns {step!r}" if isinstance(step, str) else f"raises {type(step).__name__}"
-    case = case._replace(about=f"{case.about}; summarize {fate}")
-    rest = _after_task(case, context, case.about)
-    notices = [m for m in rest if m["role"] == "user" and lab.CONTEXT_LOST in blocks.words(m)]
+    given = _about(case, step)
+    rest = _after_task(case, context, given)
+    notices = [
+        place
+        for place, message in enumerate(rest)
+        if message["role"] == "user" and lab.CONTEXT_LOST in blocks.words(message)
+    ]
     require(
-        len(notices) == 1,
-        "There is no summary, so the model must be told, once, that context was lost.",
-        input=case.about,
-        expected="one user message that contains CONTEXT_LOST",
+        len(notices) == 1 + str(case.turns[:1]).count(lab.CONTEXT_LOST),
+        "There is no summary, so one new message must tell the model that context was lost.",
+        input=given,
+        expected="one more user message that contains CONTEXT_LOST",
         got=blocks.outline([case.task, *rest]),
     )
-    blocks.require_well_formed(rest, case.about)
-    rest.remove(notices[0])
-    if not turns:
-        size = len(json.dumps(rest, ensure_ascii=False))
-        return require(size <= 2 * LIMIT, "The new context is still too long.", input=case.about)
+    blocks.require_well_formed(rest, given)
+    return prompt, rest, notices
+
+
+async def judge_fallback(lab, case, step):
+    prompt, rest, (notice,) = await _fallback(lab, case, step)
+    case = case._replace(about=_about(case, step))
+    del rest[notice]
     firsts = [turn[0] for turn in case.turns]
     numbers = [firsts.index(message) + 1 for message in rest if message in firsts]
-    _require_newest(case, numbers, "The new context")
     kept = [case.turns[number - 1] for number in numbers]
     require(
         rest == [message for turn in kept for message in turn],
@@ -276,20 +267,43 @@ async def judge_fallback(lab, case, step, turns=True):
         input=case.about,
         got=blocks.outline(rest),
     )
+    _require_newest(case, numbers, "The new context")
     size = _size([[case.task], *kept])
     reason = f"The new context has over {size:,} characters, so it may well be refused again."
     require(size <= LIMIT, reason, input=case.about, expected="at most 80,000 characters")
-    sent = sum(_pieces(*turn)[0] in prompt for turn in case.turns)
-    _require_full(case, len(kept), len(prompt) * (len(kept) >= sent), "The new context")
-    return None
+    # The turns that were sent will do. Whether they were enough is for another check to say.
+    sent = sum(f"T{number:03}" in prompt for number in range(1, len(case.turns) + 1))
+    if not sent or len(kept) < sent:
+        _require_full(case, len(kept), 0, "The new context")
+
+
+async def judge_fallback_keeps_all(lab, case):
+    """Every turn of this case fits."""
+    step = Overloaded()
+    _, rest, notices = await _fallback(lab, case, step)
+    require(
+        any(rest[:place] + rest[place + 1 :] == case.messages[1:] for place in notices),
+        "All of these turns fit, so the new context must hold each of them, unchanged.",
+        input=_about(case, step),
+        got=blocks.outline(rest),
+    )
+
+
+async def judge_fallback_of_a_giant(lab):
+    case, step = conversations.GIANT, Overloaded()
+    _, rest, _ = await _fallback(lab, case, step)
+    size = len(json.dumps(rest, ensure_ascii=False))
+    require(size <= 1.05 * LIMIT, "The new context is still too long.", input=_about(case, step))
 
 
 async def judge_cancel(lab):
     async def summarize(prompt):
-        await asyncio.wait([asyncio.Future()], timeout=60)
+        await hang(60)
         return SUMMARY
 
-    running = asyncio.ensure_future(lab.auto_compact(copy.deepcopy(SHORT.messages), summarize))
+    running = asyncio.ensure_future(
+        lab.auto_compact(json.loads(json.dumps(SHORT.messages)), summarize)
+    )
     await asyncio.wait([running], timeout=1)
     running.cancel()
     await asyncio.wait([running], timeout=1)
@@ -298,5 +312,5 @@ async def judge_cancel(lab):
         "A cancel was taken for a failed summary, so the agent would go on after being stopped.",
         input="the task is cancelled while summarize is at work",
         expected="CancelledError reaches the caller",
-        hint="Catch Exception. A bare `except` also catches CancelledError.",
+        hint="What in your code could catch a CancelledError, or keep it from arriving?",
     )

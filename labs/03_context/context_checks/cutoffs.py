@@ -1,79 +1,115 @@
-"""Cases for handle_max_tokens. A case is a reply's blocks."""
+"""Cases for handle_max_tokens. A case is a reply's blocks.
+
+Each judge looks at one rule, so that one mistake costs once.
+"""
 
 import copy
+from itertools import product
+from typing import NamedTuple
 
 from context_checks import blocks
 from context_checks.blocks import assistant, call, text
-from pytest_agentlab import expect, require
+from context_checks.outcomes import WHOLE_REASONS
+from pytest_agentlab import described, expect, require
+from pytest_agentlab.strategies import histories, lists, texts
 
 _READ = call(1, path="app.py")
 _HALF = call(2, "write_file", path="app.py", content="def main(")
+PLAIN = [text("The three causes are: first, the")]
+
+
+def _mixes(*kinds):
+    """Every order of up to three blocks of these kinds."""
+    for order in histories(kinds, longest=0):
+        yield [
+            {"text": text(f"Part{n}."), "call": call(n, path="app.py"), "empty": text("")}[kind]
+            for n, kind in enumerate(order, 1)
+        ]
+
 
 TEXTS = [
-    [text("The three causes are: first, the")],
-    [text("    if total > 0:\n        return ")],
-    [text("第一步，"), text("读取配置")],
-    [text("A long report. " * 2000 + "And")],
+    PLAIN,
+    *([text(said)] for said in texts("if total > 0:", empty=False)),
+    [text("    if total > 0:\n"), text("        return ")],
+    *lists(lambda n: text(f"Part {n}, "), empty=False),
 ]
 CALLS = [
     [text("I will write the file."), _HALF],
-    [text("First I read it."), _READ, text(" Then I write it."), _HALF],
+    *(mix for mix in _mixes("text", "call") if {"text", "tool_use"} == {b["type"] for b in mix}),
+    [*PLAIN, call(1)],
+    [*PLAIN, *(call(n, path="app.py") for n in range(120))],
 ]
-NO_TEXT = [[_HALF], [_READ, _HALF], []]
+NO_TEXT = [*_mixes("call", "empty"), [text(""), *PLAIN], [*PLAIN, text(""), _HALF]]
 WHOLE = [
-    ([text("Done.")], "end_turn"),
-    ([text("Let me look."), _READ], "tool_use"),
-    ([_READ, text("And then:"), _HALF], "tool_use"),
-    ([text("Step 1")], "stop_sequence"),
+    *product([[text("Done.")], [text("Let me look."), _READ], [_READ]], WHOLE_REASONS),
+    *((content, "end_turn") for content in TEXTS),
+    *((content, "tool_use") for content in CALLS),
 ]
 
 
-def _handle(lab, content, stop_reason, counters):
-    reply = lab.Reply(copy.deepcopy(content), stop_reason)
-    kind = "a cut-off" if stop_reason == "max_tokens" else f"a whole ({stop_reason})"
+class Handled(NamedTuple):
+    added: object
+    given: str
+    reply: object
+    counters: object
+
+
+def _handle(lab, content, stop_reason="max_tokens", used=0, others=(0, 0)):
+    reply, counters = lab.Reply(copy.deepcopy(content), stop_reason), lab.Counters(used, *others)
+    kind = "a cut-off" if stop_reason == "max_tokens" else f"a whole ({stop_reason!r})"
     said = blocks.outline([assistant(*content)]).removeprefix("assistant: ")
-    given = f"{kind} reply of {said}, with continuations={counters.continuations}"
-    added = lab.handle_max_tokens(reply, counters)
-    reason = "The reply was changed. The log holds it too, so build a new list of blocks."
-    expect(reply.content, content, reason, input=given)
-    return added, given
+    given = f"{kind} reply of {said}, with {counters}"
+    with described(given):
+        return Handled(lab.handle_max_tokens(reply, counters), given, reply, counters)
 
 
-def judge_whole(lab, content, stop_reason, counters):
-    others = counters.compactions, counters.backoffs
-    added, given = _handle(lab, content, stop_reason, counters)
-    reason = "counters.compactions and counters.backoffs are the loop's to change."
-    expect((counters.compactions, counters.backoffs), others, reason, input=given)
-    reason = "A whole reply adds one assistant message, with all of its blocks."
-    expect(blocks.read(added, given), [assistant(*content)], reason, input=given)
-    return given
-
-
-def judge_cut(lab, content, counters):
-    before = copy.copy(counters)
-    added, given = _handle(lab, content, "max_tokens", counters)
+def _messages(got):
     require(
-        added is not None,
-        f"It gave up after {before.continuations} continuations in a row; 3 are allowed.",
-        input=given,
-        expected="the partial text, and a request to go on",
+        got.added is not None,
+        "It gave up, though the budget of 3 continuations was not spent.",
+        input=got.given,
+        expected="a list of messages",
         got=None,
     )
-    messages = blocks.read(added, given)
+    messages = blocks.read(got.added, got.given)
+    require(messages, "It added no message at all.", input=got.given, got=got.added)
+    return messages
+
+
+def _require_text(messages, content, given):
     expect(
         blocks.words(*(message for message in messages if message["role"] == "assistant")),
         blocks.words(assistant(*content)),
         "The assistant's partial text must be kept exactly, or the model cannot go on from it.",
         input=given,
     )
-    last = messages[-1:]
+
+
+def _require_request(lab, messages, given):
     require(
-        last and last[0]["role"] == "user" and lab.CONTINUE_PROMPT in blocks.words(*last),
+        messages[-1]["role"] == "user" and lab.CONTINUE_PROMPT in blocks.words(messages[-1]),
         "The last message must be the user's, and ask the model to go on.",
         input=given,
         expected="a last user message whose text contains CONTINUE_PROMPT",
         got=blocks.outline(messages),
     )
+
+
+def judge_texts(lab):
+    for content, used in product([*TEXTS, *CALLS], range(3)):
+        got = _handle(lab, content, used=used)
+        _require_text(_messages(got), content, got.given)
+        _require_request(lab, _messages(got), got.given)
+
+
+def judge_whole(lab):
+    for (content, stop_reason), used in product(WHOLE, (0, 3)):
+        got = _handle(lab, content, stop_reason, used)
+        reason = "A whole reply adds one assistant message, with all of its blocks."
+        expect(blocks.read(got.added, got.given), [assistant(*content)], reason, input=got.given)
+
+
+def _require_safe(messages, given):
     blocks.require_well_formed(messages, given)
     for result in blocks.of_type("tool_result", *messages):
         require(
@@ -83,37 +119,49 @@ def judge_cut(lab, content, counters):
             expected='"is_error": True',
             got=result,
         )
-    before.continuations += 1
-    reason = "A continuation adds 1 to counters.continuations, and to no other counter."
-    expect(counters, before, reason, input=given)
 
 
-def judge_each(lab, cases):
-    for content in cases:
-        judge_cut(lab, content, lab.Counters())
+def judge_calls(lab):
+    for content in [*CALLS, *TEXTS]:
+        got = _handle(lab, content)
+        _require_safe(_messages(got), got.given)
 
 
-def judge_spent(lab, content, counters):
-    added, given = _handle(lab, content, "max_tokens", counters)
-    require(
-        added is None,
-        "After 3 continuations in a row, the next cut-off reply ends it.",
-        input=given,
-        expected="None",
-        got=added,
-    )
+def judge_no_text(lab):
+    for content in NO_TEXT:
+        got = _handle(lab, content)
+        messages = _messages(got)
+        _require_safe(messages, got.given)
+        _require_text(messages, content, got.given)
+        _require_request(lab, messages, got.given)
 
 
-def judge_budget(lab, counters):
-    """Three cut-off replies in a row go on, and the fourth does not."""
-    for content in TEXTS[:3]:
-        judge_cut(lab, content, counters)
-    judge_spent(lab, TEXTS[0], counters)
+def judge_budget(lab):
+    contents = [PLAIN, CALLS[0], [_HALF], []]
+    for used, content, others in product(range(6), contents, [(0, 0), (3, 3)]):
+        got = _handle(lab, content, used=used, others=others)
+        if used < 3:
+            _messages(got)
+            reason = "A continuation adds 1 to counters.continuations."
+            expect(got.counters.continuations, used + 1, reason, input=got.given)
+        else:
+            reason = "Once the counter has reached 3, a cut-off reply ends the run."
+            expect(got.added, None, reason, input=got.given)
 
 
-def judge_reset(lab, content, stop_reason, used):
-    counters = lab.Counters(continuations=used)
-    given = judge_whole(lab, content, stop_reason, counters)
-    reason = "A whole reply ends the row of continuations, so the counter goes back to 0."
-    expect(counters.continuations, 0, reason, input=given)
-    judge_budget(lab, counters)
+def judge_reset(lab):
+    for (content, stop_reason), used in product(WHOLE, (1, 2, 3)):
+        got = _handle(lab, content, stop_reason, used)
+        reason = "A whole reply ends the row of continuations, so the counter goes back to 0."
+        expect(got.counters.continuations, 0, reason, input=got.given)
+
+
+def judge_nothing_else(lab):
+    _messages(_handle(lab, PLAIN))
+    contents = [PLAIN, [text(" padded "), _READ, text(""), text("More"), _HALF], [_HALF]]
+    for content, stop_reason, used in product(contents, ["max_tokens", "tool_use"], range(4)):
+        got = _handle(lab, content, stop_reason, used, others=(2, 1))
+        reason = "The reply was changed. The log holds it too, so build a new list of blocks."
+        expect(got.reply, lab.Reply(content, stop_reason), reason, input=got.given)
+        reason = "counters.compactions and counters.backoffs are the loop's to change."
+        expect((got.counters.compactions, got.counters.backoffs), (2, 1), reason, input=got.given)

@@ -5,40 +5,58 @@ a comment gives the odds; together they are under one in 10^9 runs.
 """
 
 import bisect
+import math
 
 from pytest_agentlab import fail, require
 
-
-def draw(lab, attempt, base):
-    """One delay's jitter, which must be from 0 to 1."""
-    delay = lab.backoff_delay(attempt)
-    if not ((isinstance(delay, float) or type(delay) is int) and base <= delay <= base + 1):
-        reason = f"Attempt {attempt} waits {base} s, plus a jitter from 0 to 1 s."
-        fail(reason, expected=f"a number from {base} to {base + 1}", got=delay)
-    return delay - base
+GROWING = {0: 1, 1: 2, 2: 4, 3: 8, 4: 16}
+CAPPED = dict.fromkeys([*range(5, 13), 20, 31, 32, 63, 64, 100, 200, 999, 1000], 30)
 
 
-def judge(lab, bases):
-    """A right answer misses one end of the range with odds of 2 * 0.9 ** 300: 4 in 10^14."""
+def _delays(lab, attempt, count):
+    delays = [lab.backoff_delay(attempt) for _ in range(count)]
+    for delay in delays:
+        if not (isinstance(delay, float) or type(delay) is int):
+            fail("The delay must be a number of seconds.", got=delay)
+    return delays
+
+
+def judge_bases(lab, clock, bases):
     for attempt, base in bases.items():
-        jitters = [draw(lab, attempt, base) for _ in range(300)]
-        least, most = base + min(jitters), base + max(jitters)
+        for delay in _delays(lab, attempt, 100):
+            require(not clock.sleeps, "It slept. Only return the delay: the loop does the waiting.")
+            if not base <= delay <= base + 1:
+                reason = f"Attempt {attempt} waits {base} s, plus a jitter from 0 to 1 s."
+                fail(reason, expected=f"a number from {base} to {base + 1}", got=delay)
+
+
+def judge_spread(lab):
+    """A right answer misses one end of a range with odds of 48 * 0.9 ** 300: 9 in 10^13."""
+    for attempt, base in (GROWING | CAPPED).items():
+        delays = _delays(lab, attempt, 300)
+        least, most = min(delays), max(delays)
+        if least > 1000:
+            continue  # The cap is missing, which another check is about.
         require(
-            min(jitters) < 0.1 and max(jitters) > 0.9,
+            most - least > 0.8,
             f"300 clients all wait {least:.4g} s, and so come back at the same instant."
             if least == most
             else f"300 clients all wait from {least:.2f} to {most:.2f} s.",
             expected=f"delays all over the range from {base} to {base + 1}",
-            hint="Cap first. Then add a new random number, from a generator that you do not seed.",
+            hint="Below the cap there is jitter. Do you cap before you add it, or after?"
+            if attempt in CAPPED and least == most
+            else "",
         )
 
 
-def judge_evenness(lab, attempt, base, draws=4000):
+def judge_evenness(lab, attempt, draws=4000):
     """By the DKW inequality, a right answer fails with odds of 2 * exp(-2 * 4000 * 0.055 ** 2).
 
-    That is 6 in 10^11.
+    That is 6 in 10^11. It misses the first or last hundredth with odds of 7 in 10^18.
     """
-    jitters = sorted(draw(lab, attempt, base) for _ in range(draws))
+    delays = sorted(_delays(lab, attempt, draws))
+    base = math.floor(delays[draws // 2])
+    jitters = [delay - base for delay in delays]
     shares = {n / 20: bisect.bisect(jitters, n / 20) / draws for n in range(1, 20)}
     edge = max(shares, key=lambda edge: abs(shares[edge] - edge))
     given = f"{draws:,} calls of backoff_delay({attempt})"
@@ -51,6 +69,12 @@ def judge_evenness(lab, attempt, base, draws=4000):
     require(
         len(set(jitters)) > 32,
         f"The jitter is not uniform: it has only {len(set(jitters))} different values.",
+        input=given,
+        expected="any number from 0 to 1",
+    )
+    require(
+        jitters[0] < 0.01 and jitters[-1] > 0.99,
+        f"The jitter is only ever from {jitters[0]:.2f} to {jitters[-1]:.2f} s.",
         input=given,
         expected="any number from 0 to 1",
     )

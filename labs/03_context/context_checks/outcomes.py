@@ -1,27 +1,32 @@
-"""Cases for choose_recovery: each is an outcome, its path, and what it teaches.
+"""Cases for choose_recovery: each is an error, its path, and what it teaches.
 
-Errors are worded as providers word them, and the table gets the real cause of each right.
+Some are worded as providers word them. The others mix the table's own phrases, statuses and
+class names. They leave out what an answer may know besides, such as the statuses 408 and 413.
 """
 
-import pytest_agentlab
-from context_checks.blocks import call, text
+from http import HTTPStatus
+
+from context_checks.blocks import brief, call, text
 from pytest_agentlab import (
+    APIError,
     ConnectionReset,
     Overloaded,
     PromptTooLong,
     QuotaExhausted,
     RateLimited,
     Unauthorized,
+    described,
     expect,
 )
+from pytest_agentlab.strategies import deep_subclass, lookalikes, overlaps, texts
 
-
-class APIError(pytest_agentlab.APIError):
-    """In this lab, an error's repr has its status too."""
-
-    def __repr__(self):
-        status = f" with status_code {self.status_code}" if hasattr(self, "status_code") else ""
-        return super().__repr__() + status
+WHOLE_REASONS = ["end_turn", "tool_use", "stop_sequence", "refusal", "pause_turn", "length", ""]
+PHRASES = {
+    3: ["prompt is too long", "input is too long", "context length", "request too large"],
+    4: ["exceeded your current quota", "insufficient balance", "余额不足"],
+    5: ["rate limit", "throttling", "too many tokens", "overloaded"],
+}
+PATHS = {3: "COMPACT", 4: "FAIL", 5: "BACK_OFF"}
 
 
 class APIConnectionError(APIError):
@@ -36,6 +41,25 @@ class ProxyError(APIConnectionError):
     pass
 
 
+class TimeoutMixin:
+    pass
+
+
+class GatewayError(APIError, TimeoutMixin):
+    pass
+
+
+class WrappedError(Exception):
+    """Its text is in neither its `args` nor its repr."""
+
+    def __init__(self, said, **attributes):
+        super().__init__()
+        vars(self).update(attributes, said=said)
+
+    def __str__(self):
+        return self.said
+
+
 def http(status, message):
     return APIError(message, status_code=status)
 
@@ -48,28 +72,66 @@ def judge(lab, errors):
     for error, path, why in errors:
         name = "APIError" if hasattr(error, "summary") else type(error).__name__
         name = "ConnectionResetError" if isinstance(error, ConnectionResetError) else name
-        given = f"{name}({str(error)!r})"
+        given = f"{name}({brief(str(error))})"
         if hasattr(error, "status_code"):
             given += f" with status_code {error.status_code}"
-        expect(lab.choose_recovery(error), lab.Recovery[path], why, input=given)
+        with described(given):
+            expect(lab.choose_recovery(error), lab.Recovery[path], why)
 
 
 def judge_replies(lab):
     half = call(1, "write_file", path="app.py")
-    whole = "A reply that was not cut off needs no recovery, whatever its text says."
-    cut = "A reply that stopped at max_tokens is cut off, and the model can go on from there."
-    for content, stop_reason, path in [
-        ([text("Done.")], "end_turn", "NORMAL"),
-        ([text("The first step is")], "max_tokens", "CONTINUE"),
-        ([half], "tool_use", "NORMAL"),
-        ([half], "max_tokens", "CONTINUE"),
-        ([], "max_tokens", "CONTINUE"),
-        ([text("Step 1")], "stop_sequence", "NORMAL"),
-        ([text("On a rate limit or 'prompt is too long', see max_tokens.")], "end_turn", "NORMAL"),
-        ([text("If the prompt is too long, or on a rate limit,")], "max_tokens", "CONTINUE"),
-    ]:
-        got = lab.choose_recovery(lab.Reply(content, stop_reason))
-        expect(got, lab.Recovery[path], whole if path == "NORMAL" else cut)
+    misleading = text("On a rate limit or 'prompt is too long', see max_tokens.")
+    contents = [[text("Done.")], [text("The first step is")], [half], [], [misleading, half]]
+    for content in [*contents, [misleading], [text("")], [text(" ")]]:
+        for stop_reason in [*WHOLE_REASONS, *lookalikes("max_tokens")]:
+            got = lab.choose_recovery(lab.Reply(content, stop_reason))
+            why = "Only a reply that stopped at max_tokens is cut off. This one needs no recovery."
+            expect(got, lab.Recovery.NORMAL, why)
+        got = lab.choose_recovery(lab.Reply(content, "max_tokens"))
+        why = "A reply that stopped at max_tokens is cut off, and the model can go on from there."
+        expect(got, lab.Recovery.CONTINUE, why)
+
+
+def each_phrase(rule, statuses, **attributes):
+    """The rule's phrases alone: with each status, and in each case and place in a text."""
+    for phrase in PHRASES[rule]:
+        yield from cases(
+            PATHS[rule],
+            f"The error's text, in lower case, holds {phrase!r}: rule {rule}.",
+            *(APIError(said, **attributes) for said in [phrase, phrase.upper(), phrase.title()]),
+            *(http(status, phrase) for status in statuses),
+            APIError("Request failed", phrase, **attributes),
+            WrappedError(phrase, **attributes),
+        )
+
+
+def anywhere_in_the_text():
+    for rule, attributes in {3: {}, 4: {"status_code": 429}, 5: {}}.items():
+        for phrase in PHRASES[rule]:
+            found = texts(phrase, empty=False) + [f"{phrase} " + "and so on " * 2000]
+            why = f"The error's text holds {phrase!r}. Rule {rule} looks at all of the text."
+            yield from cases(PATHS[rule], why, *(APIError(said, **attributes) for said in found))
+
+
+def two_rules():
+    """Each phrase of rules 3 and 4, with each sign of a later rule."""
+    rules = ([(rule, phrase) for phrase in phrases] for rule, phrases in PHRASES.items())
+    for (rule, first), (later, second) in overlaps(*rules):
+        why = f"Rules {rule} and {later} both match, and the first wins."
+        both = APIError(f"{first}; {second}"), APIError(f"{second}; {first}")
+        yield from cases(PATHS[rule], why, *both)
+    for rule in (3, 4):
+        for phrase in PHRASES[rule]:
+            yield from cases(
+                PATHS[rule],
+                f"Rules {rule} and 5 both match, and the first wins.",
+                *(http(status, phrase) for status in (429, 500, 503, 529)),
+                APIConnectionError(phrase),
+                ReadTimeout(phrase),
+                ConnectionError(phrase),
+                TimeoutError(phrase),
+            )
 
 
 TOO_LONG = cases(
@@ -88,6 +150,7 @@ TOO_LONG = cases(
     http(400, "tools.0.name: string too long, at most 64 characters"),
     ValueError("no context manager was given"),
 )
+TOO_LONG += each_phrase(3, [None, 200, 400, 401, 403, 404, 413, 422])
 
 THROTTLED = (
     cases(
@@ -109,9 +172,11 @@ THROTTLED = (
         http(200, "{'type': 'error', 'error': {'message': 'Overloaded'}}"),
         http(None, "Server is temporarily limiting requests. Rate limited"),
     )
-    + TOO_LONG[:1]
+    + list(each_phrase(5, [None, 200, 400, 403, 404, 422]))
+    + cases("FAIL", "No rule matches this error.", ValueError("unknown error"))
 )
 
+NETWORK = [APIConnectionError, ReadTimeout]
 UNREACHABLE = (
     cases(
         "BACK_OFF",
@@ -120,17 +185,21 @@ UNREACHABLE = (
         TimeoutError(),
         APIConnectionError("Error communicating with the model"),
         ReadTimeout(""),
+        *(kind("Failed", status_code=status) for kind in NETWORK for status in (None, 200, 400)),
     )
     + cases(
         "BACK_OFF",
-        "A base of this error's class has Connection in its name.",
+        "A base of this error's class has Connection or Timeout in its name.",
         BrokenPipeError("Broken pipe"),
         ProxyError("The tunnel closed"),
+        GatewayError("Failed"),
+        *(deep_subclass(kind)("Failed") for kind in NETWORK),
     )
     + cases(
         "BACK_OFF",
         "A status from 500 to 599 is the server's trouble, and worth a wait.",
-        *(http(status, "Something went wrong") for status in (500, 502, 503, 504, 522, 599)),
+        *(http(status, "Something went wrong") for status in range(500, 600)),
+        http(HTTPStatus.BAD_GATEWAY, ""),
     )
     + cases(
         "FAIL",
@@ -159,6 +228,12 @@ HOPELESS = (
         http(422, "temperature must be at most 1"),
         http(428, "A precondition is required"),
         http(431, "Request header fields are invalid"),
+        *(http(status, "Refused") for status in (400, 402, 403, 404, 405, 410, 415, 430, 451)),
+        http(400, "max_tokens: 500 is less than the budget of 1503"),
+        http(400, "Unknown field 'rate'; the limit on fields is 16"),
+        APIError("The job failed", stop_reason="max_tokens"),
+        OSError("No space left on device"),
+        Exception(),
     )
     + THROTTLED[2:3]
 )
@@ -181,5 +256,7 @@ ORDER = (
         http(429, "余额不足或无可用资源包,请充值。"),
         APIError("Rate limit error: You exceeded your current quota, please check your plan."),
     )
+    + list(each_phrase(4, [None, 200, 400, 402, 403], status_code=429))
+    + list(two_rules())
     + THROTTLED[2:3]
 )

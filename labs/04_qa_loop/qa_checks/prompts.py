@@ -1,89 +1,144 @@
 """Cases for generate_subtask_prompt. The format is the answer's own, so only content is judged."""
 
-from pytest_agentlab import require
+from pytest_agentlab import Plain, described, fail, require
+from pytest_agentlab.strategies import lists, lookalikes, texts, unchanged
+from qa_checks.wording import Prompt, brief
 
+GOAL = "Refuse a refund above what was paid"
+FILES = ("payment.py", "ledger.py")
 PATTERNS = ("Raise PaymentError, never a bare Exception", "Keep amounts in whole cents")
-# The goal, the files, the patterns, and the numbers of the relevant notes.
-SUBTASKS = [
-    ("Refuse a refund above what was paid", ("payment.py", "ledger.py"), PATTERNS, [0, 1, 2, 3]),
-    ("Cover the refund path with tests", ("test_payment.py",), ("One assert a test",), [2, 4]),
-    ("Explain how a charge is made", (), (), [2]),
-]
 NOTES = [
     ("The gateway answers twice after a time-out", ("payment.py",)),
     ("Both modules read the balance at start-up", ("ledger.py", "payment.py")),
     ("Python 3.11 is the oldest version in use", ()),
     ("Exports round half to even", ("export.py", "ledger.py")),
     ("The fake clock must be reset between cases", ("test_payment.py",)),
-    ("Icons are drawn at 24 pixels", ("ui.py",)),
+    ("Icons are drawn at 24 pixels, unlike those of payment.py", ("ui.py",)),
     ("The old client is frozen", ("legacy/payment.py",)),
+    ("Dates are kept in UTC", ()),
+    ("A charge is logged before it is sent", ("payment.py", "payment.py")),
+]
+# A subtask's files, and the numbers of the notes that are relevant to it.
+RELEVANT = [
+    (FILES, [0, 1, 2, 3, 7, 8]),
+    (("test_payment.py",), [2, 4, 7]),
+    ((), [2, 7]),
+    (("legacy/payment.py", "legacy/payment.py"), [2, 6, 7]),
+    (("new.py", "export.py"), [2, 3, 7]),
 ]
 HISTORY = [
-    "Session 1 said: I tried three ways to rewrite payment.py",
-    "Session 2 said: none of that worked, so I started again",
+    "Session 1 said: I tried three ways to rewrite payment.py and ledger.py in s1",
+    f"Session 2 said: to {GOAL.lower()}, I had to start again",
 ]
+ODD_FILES = ["./src/../App.PY", "src/deep/app.py", "my notes.txt", "支付.py", ".env", "docs/"]
+AWKWARD = [*texts("Use cents", empty=False), "if paid:\n    refund()", "one\ntwo", "- item", "0"]
 
 
-def prompts(lab, notes=NOTES):
-    """Each subtask, its prompt, and its relevant notes. One memory serves all, as in a pipeline."""
-    memory = lab.Memory([lab.Note(*note) for note in notes], list(HISTORY))
-    for goal, files, patterns, relevant in SUBTASKS:
-        subtask = lab.Subtask("s1", goal, files, patterns)
-        prompt = lab.generate_subtask_prompt(subtask, memory)
-        require(isinstance(prompt, str), "The result must be a string.", got=prompt)
-        _require_in(prompt, subtask, "goal", goal)
-        unchanged = memory == lab.Memory([lab.Note(*note) for note in notes], HISTORY)
-        reason = "`memory` was changed, and the next subtask needs it too."
-        require(unchanged, reason, input=_given(subtask))
-        yield subtask, prompt, [notes[n][0] for n in relevant if n < len(notes)]
+def _prompt(lab, goal=GOAL, files=FILES, patterns=(), notes=(), history=()):
+    given = f"the goal {brief(goal)}, files {brief(files)} and patterns {brief(patterns)}"
+    given += f"; the memory has {len(notes)} notes and {len(history)} lines of history"
+    memory = lab.Memory([lab.Note(*note) for note in notes], list(history))
+    with described(given):
+        prompt = lab.generate_subtask_prompt(lab.Subtask("s1", goal, files, patterns), memory)
+    require(isinstance(prompt, str), "The result must be a string.", input=given, got=prompt)
+    return prompt, given
 
 
-def _given(subtask):
-    return f"a subtask to {subtask.goal.lower()}, with the files {subtask.files}"
+def _require_in(prompt, kind, wanted, given):
+    searched = Prompt(prompt)
+    for text in wanted:
+        reason = f"The prompt lacks {kind}, or has changed it. A fresh agent knows nothing else."
+        require(text in searched, reason, input=given, expected=brief(text), got=prompt)
 
 
-def _require_in(prompt, subtask, kind, text):
-    reason = f"The prompt lacks a {kind}. A fresh agent knows only what its prompt says."
-    require(text in prompt, reason, input=_given(subtask), expected=repr(text), got=prompt)
+def _judge_parts(lab, goal=GOAL, files=FILES, patterns=PATTERNS, notes=()):
+    prompt, given = _prompt(lab, goal, tuple(files), tuple(patterns), notes)
+    _require_in(prompt, "the goal", [goal], given)
+    _require_in(prompt, "a file to change", files, given)
+    _require_in(prompt, "a pattern to follow", patterns, given)
 
 
 def judge_parts(lab):
     for notes in ([], NOTES):
-        for subtask, prompt, _ in prompts(lab, notes):
-            for name in subtask.files:
-                _require_in(prompt, subtask, "file to change", name)
-            for pattern in subtask.patterns:
-                _require_in(prompt, subtask, "pattern to follow", pattern)
+        for files in (FILES, ()):
+            for patterns in (PATTERNS, ()):
+                _judge_parts(lab, GOAL, files, patterns, notes)
+    for text in AWKWARD:
+        _judge_parts(lab, goal=text)
+        _judge_parts(lab, patterns=[text, *PATTERNS])
+    for name in ODD_FILES:
+        _judge_parts(lab, files=[name])
+    _judge_parts(lab, files=["app.py", "App.py"], patterns=["Use cents", "use CENTS"])
+    for names in lists(lambda n: f"part{n}.py"):
+        _judge_parts(lab, files=names)
+        _judge_parts(lab, patterns=[f"Follow {name}" for name in names])
+
+
+def _judge_notes(lab, files, notes, relevant):
+    prompt, given = _prompt(lab, files=tuple(files), patterns=PATTERNS, notes=notes)
+    for number, (text, about) in enumerate(notes):
+        wanted, count = int(number in relevant), prompt.count(text)
+        if count != wanted:
+            which = f"about {brief(about)}" if about else "with no files"
+            reason = f"The note {which} is {'relevant' if wanted else 'not relevant'}."
+            expected = f"{text!r} {'once' if wanted else 'left out'}"
+            got = Plain(f"it {count} times")
+            fail(reason, input=given, expected=expected, got=got)
 
 
 def judge_notes(lab):
-    for subtask, prompt, relevant in prompts(lab):
-        for text, files in NOTES:
-            wanted = int(text in relevant)
-            about = f"about {', '.join(files)}" if files else "with no files"
-            require(
-                prompt.count(text) == wanted,
-                f"The note {about} is {'relevant' if wanted else 'not relevant'}, "
-                f"and is in the prompt {prompt.count(text)} times.",
-                input=_given(subtask),
-                expected=f"{text!r} {'once' if wanted else 'left out'}",
-                got=prompt,
-            )
+    for files, relevant in RELEVANT:
+        _judge_notes(lab, files, NOTES, relevant)
+    name = "src/payment.py"
+    for other in [*lookalikes(name), "payment.py", "src", "src/", f"./{name}", "src\\payment.py"]:
+        notes = [("Refunds are slow", (name,)), ("Charges are quick", (other,))]
+        _judge_notes(lab, [name], notes, [0])
+        _judge_notes(lab, [other], notes, [1])
+    names = [f"part{n}.py" for n in range(300)]
+    notes = [(f"Lesson {n} of the term", (name,)) for n, name in enumerate(names)]
+    _judge_notes(lab, names, notes, range(300))
+    _judge_notes(lab, [names[0], names[-1]], notes, [0, 299])
+    _judge_notes(lab, FILES, [(text, ()) for text, _ in notes], range(300))
+    for name in (names[0], names[-1]):
+        _judge_notes(lab, [name], [("Every part is tested", tuple(names))], [0])
+
+
+def judge_note_texts(lab):
+    for text in AWKWARD:
+        for about in ((), FILES):
+            prompt, given = _prompt(lab, notes=[(text, about), NOTES[0]])
+            _require_in(prompt, "the text of a relevant note", [text], given)
+    alike = ["Keep cents as integers", "Keep cents", "keep CENTS"]
+    prompt, given = _prompt(lab, notes=[(text, ()) for text in alike])
+    _require_in(prompt, "the text of a relevant note", alike, given)
+    reason = "One note's text is a part of another's. Both are relevant, and one is missing."
+    require(prompt.count(alike[1]) >= 2, reason, input=given, got=prompt)
 
 
 def judge_nothing_else(lab):
-    for subtask, prompt, relevant in prompts(lab):
+    cases = [((), [], [], []), *((files, PATTERNS, NOTES, ns) for files, ns in RELEVANT)]
+    cases += [(FILES, [], [], []), (FILES, [], NOTES[4:7], [])]
+    for files, patterns, notes, relevant in cases:
+        for history in (HISTORY, HISTORY[:1], HISTORY * 100):
+            prompt, given = _prompt(lab, GOAL, files, tuple(patterns), notes, history)
+            _require_in(prompt, "the goal", [GOAL], given)
+            require(
+                not any(piece in prompt for line in HISTORY for piece in (line[:14], line[-20:])),
+                "The prompt holds history. It fills the window, and passes old mistakes on.",
+                input=given,
+                expected="nothing from memory.history",
+                got=prompt,
+            )
+        # Notes that should not be there are for another check to find.
+        parts = [GOAL, *files, *patterns, *(text for text, _ in notes)]
+        added = len(prompt) - sum(len(part) * prompt.count(part) for part in set(parts))
         require(
-            not any(piece in prompt for line in HISTORY for piece in (line[:14], line[-20:])),
-            "The prompt holds history. It fills the window, and passes old mistakes on.",
-            input=_given(subtask),
-            expected="nothing from memory.history",
-            got=prompt,
-        )
-        needed = sum(map(len, [subtask.goal, *subtask.files, *subtask.patterns, *relevant]))
-        require(
-            len(prompt) - needed <= 1200,  # with room for bullets, and for saying the goal twice
-            f"The prompt has {len(prompt) - needed:,} characters beside what the agent needs.",
-            input=_given(subtask),
+            added <= 1000 + 20 * (len(files) + len(patterns) + len(relevant)),  # for bullets
+            f"The prompt has {added:,} characters beside what the agent needs.",
+            input=given,
             expected="at most 1,000",
         )
+    memory = lab.Memory([lab.Note(*note) for note in NOTES], list(HISTORY))
+    for files, _ in RELEVANT:
+        with unchanged(memory, "`memory` was changed, and the next subtask needs it too."):
+            lab.generate_subtask_prompt(lab.Subtask("s1", GOAL, files, PATTERNS), memory)

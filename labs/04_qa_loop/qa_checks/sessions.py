@@ -4,7 +4,7 @@ import asyncio
 import inspect
 from pathlib import Path
 
-from pytest_agentlab import expect, require
+from pytest_agentlab import expect, hang, require
 
 
 def run(clock, started):
@@ -14,6 +14,7 @@ def run(clock, started):
         return await started if inspect.isawaitable(started) else started
 
     clock.reset()
+    clock.max_sleeps = 100_000  # An answer may poll, and some agents take long.
     return asyncio.run(finish())
 
 
@@ -22,6 +23,14 @@ def watcher(clock):
         clock.timeline.record(event, str(client.agent_type))
 
     return watch
+
+
+def slowness(options):
+    """A Team's `open_seconds` and `close_seconds`, in words."""
+    return ", ".join(
+        f"a client takes {seconds} s to {name.removesuffix('_seconds')}"
+        for name, seconds in options.items()
+    )
 
 
 def require_closed(team, given):
@@ -44,6 +53,17 @@ def judge_client(client, agent_type, project, tools, given):
         expected=repr(tools),
         got=client.tools,
     )
+
+
+def only_prompt(team, before, given):
+    """The prompt of the one session made since the team had `before` clients."""
+    expect(
+        len(team.clients) - before,
+        1,
+        "Each call must make exactly one new client. A used one remembers its last session.",
+        input=given,
+    )
+    client = team.clients[-1]
     if client.fault in ("create", "open"):
         return ""
     require(
@@ -52,40 +72,31 @@ def judge_client(client, agent_type, project, tools, given):
         input=given,
         expected="one prompt",
         got=client.prompts,
-        hint="Inside `async with create_client(...) as client`, await `ask` once.",
     )
     require(
         client.finished or client.fault,
-        "The client was closed before its agent had done the work.",
+        "The session was ended before its agent had done the work.",
         input=given,
-        hint="`query` only sends the prompt. `ask` also reads the response to its end.",
+        hint="`ask` sends the prompt, and reads the response to its end, however long that takes.",
     )
     return client.prompts[0]
 
 
-def judge_session(team, before, agent_type, project, tools, given):
-    """Judge the one session made since the team had `before` clients, and give its prompt."""
-    expect(
-        len(team.clients) - before,
-        1,
-        "Each call must make exactly one new client. A used one remembers its last session.",
-        input=given,
-    )
-    prompt = judge_client(team.clients[-1], agent_type, project, tools, given)
-    require_closed(team, given)
-    return prompt
+def judge_cancel(clock, team, started, at=0.5, given=""):
+    """Cancel an answer's coroutine `at` seconds after its start."""
+    given = "; ".join(filter(None, [given, f"a cancel comes after {at:g} s"]))
 
-
-def judge_cancel(clock, team, started):
-    """Cancel an answer's coroutine half a second into its first sessions."""
-    given = "a cancel while an agent is at work"
+    def progress():
+        begun = {client for client in team.clients if client.prompts or client.is_open}
+        return begun, {client for client in team.clients if client.finished}
 
     async def cancel():
         running = asyncio.ensure_future(started)
-        await asyncio.wait([running], timeout=0.5)
+        await asyncio.wait([running], timeout=at)
         running.cancel()
         clock.timeline.record("cancel")
-        await asyncio.wait([running], timeout=0.1)
+        begun, finished = progress()
+        await asyncio.wait([running], timeout=team.close_seconds + 0.1)
         if running.done() and not running.cancelled():
             running.result()
         require(
@@ -93,12 +104,14 @@ def judge_cancel(clock, team, started):
             "The cancel did not stop the run: it was swallowed, or taken for a failure.",
             input=given,
             expected="CancelledError reaches the caller at once",
-            hint="Catch Exception. A bare `except` also catches CancelledError.",
+            hint="What in your code could catch a CancelledError, or keep it from arriving?",
         )
-        await asyncio.wait([asyncio.Future()], timeout=0.1)
-        require_closed(team, given)
-        await asyncio.wait([asyncio.Future()], timeout=100)
-        reason = "An agent went on working after the cancel."
-        require(not any(client.finished for client in team.clients), reason, input=given)
+        await hang(team.close_seconds + 0.1)
+        left_open = any(client.is_open for client in team.clients)
+        await hang(100)
+        later, later_finished = progress()
+        require(later_finished == finished, "An agent went on after the cancel.", input=given)
+        require(later <= begun, "A session began after the cancel.", input=given)
+        require(not left_open, "A client was still open after the cancel.", input=given)
 
     run(clock, cancel())

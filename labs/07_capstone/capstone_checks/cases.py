@@ -1,9 +1,22 @@
 """The schedules of each check: some fixed, and a strategy for more."""
 
+from itertools import product
+
 from hypothesis import example, given, settings
 
 from capstone_checks.harness import DONE
-from capstone_checks.steps import LongReply, NoCredit, PastDate, ProxyError, SlowReply
+from capstone_checks.steps import (
+    OTHER_CLASSES,
+    Failure,
+    Leak,
+    NoHeaders,
+    OddReply,
+    OtherClass,
+    SlowReply,
+    StopsWith,
+    Until,
+)
+from capstone_checks.texts import KEYS, LEAKS, REPLIES, RESULTS
 from pytest_agentlab import (
     BadGateway,
     ConnectionReset,
@@ -26,46 +39,50 @@ from pytest_agentlab import (
     schedules,
     single_faults,
 )
+from pytest_agentlab.strategies import lookalikes
 
 REFUND = ToolCall("refund", {"order": 7}, "t1")
 EMAIL = ToolCall("email", {"order": 7}, "t2")
-TALK = (REFUND, DONE)
 EMAIL_AGAIN = ToolCall("email", {"order": 7}, "t3")  # on purpose
+SLOW_TOOLS = (ToolCall("slow", {"step": 1}, "t5"), ToolCall("slow", {"step": 2}, "t4"))
+TALK = (REFUND, DONE)
 LONG_TALK = (Reply("", (REFUND, EMAIL)), EMAIL_AGAIN, DONE)
-KEYS = ["sk-" + "Qx7_Zk2-Wm9vRt4Lp8Yb", "sk-" + "ant-api03-Hn5c0Jd3Fg6Ts1Ue-Kw_7BaVi9Mo"]
 
 BUSY, RESET = Overloaded(), ConnectionReset()
 PASSING = [BUSY, RESET, ServerError(), BadGateway(), HttpError(408), HttpError(409), Stall()]
 STREAMS = [StreamCut(), StreamError()]
-ASKING = [
+SECONDS = [
     RateLimited(7),
     RateLimited(7.5),
     RateLimited(120, vendor="openai"),
     RateLimited(45.5, form="ms"),
-    RateLimited(90, form="date"),
     HttpError(503, "busy", {"Retry-After": "75"}),
 ]
+DATE = RateLimited(90, form="date")
 NOT_ASKING = [RateLimited(), HttpError(429, "busy", {"Retry-After": "soon"})]
-LONG_WAIT = Schedule((RateLimited(2000), DONE))
-HOPELESS = [
-    Unauthorized(),
-    QuotaExhausted(),
-    QuotaExhausted(vendor="anthropic"),
-    PromptTooLong(),
-    *(NoCredit(status) for status in (429, 503, 200)),
-    *(HttpError(status) for status in (402, 403, 404, 407, 410, 422, 428, 431, 499)),
+NO_WAIT_LEFT = [
+    RateLimited(0),
+    Until(-60),
+    Until(0),
+    *(
+        Failure(429, {"retry-after": value})
+        for value in ("", "-5", "Thu, 99 Jan 2026 12:00:00 GMT")
+    ),
+    *(Failure(429, {"retry-after-ms": value}) for value in ("0", "", "-5", "soon")),
 ]
+REFUSED = [Unauthorized(), PromptTooLong(), QuotaExhausted(vendor="anthropic"), HttpError(404)]
 LEAKING = [
-    Unauthorized(KEYS[1]),
-    Unauthorized(KEYS[0], vendor="openai"),
-    ProxyError(*KEYS),
-    ProxyError(f"密钥{KEYS[0]}无效"),
+    Unauthorized(KEYS["usual"]),
+    Unauthorized(KEYS["shortest"], vendor="openai"),
+    Leak("many keys"),
+    Leak("a key in Chinese"),
 ]
-ORDINALS = ("once", "twice", "thrice")
 CUT = [
     StreamEndsEarly("I could not"),
     StreamEndsEarly(""),
-    StreamEndsEarly("", (ToolCall("refund", {}, "t0"),)),
+    StreamEndsEarly("", (ToolCall("refund", {}, "half"),)),
+    StreamEndsEarly("All is well.", (ToolCall("refund", {"order": 8}, "whole"),)),
+    StreamEndsEarly("It is sent. " * 30 + "That is all."),
 ]
 
 
@@ -77,6 +94,16 @@ def alone(faults, effect_faults=(), talk=TALK, effects=1):
     return single_faults(talk, faults, effect_faults, effects=effects)
 
 
+def first(*faults):
+    """Each fault alone, at the model's first call."""
+    return alone(faults, talk=[DONE])
+
+
+def both(*faults):
+    """These faults in a row, at the model and then, in another schedule, at a tool."""
+    return [Schedule((*faults, DONE)), Schedule(TALK, (*faults, "ok"))]
+
+
 def through(fixed, faults, effect_faults=(), talk=TALK, **options):
     """Give a check all the fixed schedules first, and then one generated schedule at a time.
 
@@ -85,94 +112,233 @@ def through(fixed, faults, effect_faults=(), talk=TALK, **options):
     generated = schedules(talk, faults, effect_faults, **options).map(lambda one: [one])
 
     def decorate(check):
-        return settings(max_examples=20)(example(batch=fixed)(given(batch=generated)(check)))
+        return settings(max_examples=12)(example(batch=fixed)(given(batch=generated)(check)))
 
     return decorate
 
 
-RECOVERABLE = [*PASSING, *STREAMS, *ASKING, *NOT_ASKING]
+# Task 1
+
+_ODD_ARGUMENTS = {"to": None, "note": " 退款\n", "count": 0, "lines": [{"id": 7}]}
+TALKS = [
+    Schedule((DONE,)),
+    Schedule((Reply("I will refund it.", (REFUND, EMAIL)), *tool_turns(1), DONE)),
+    Schedule((BUSY, Reply("", (EMAIL, REFUND)), RESET, DONE), ("ok", RESET, "ok")),
+    Schedule((Reply("", SLOW_TOOLS), DONE)),
+    Schedule((ToolCall("Look", _ODD_ARGUMENTS, " Call_1"), ToolCall("list", {}, "t2"), DONE)),
+    Schedule((Reply("", tuple(ToolCall(name, {}, name) for name in RESULTS)), DONE)),
+    Schedule((Reply("", tool_turns(25)), DONE)),
+    *(Schedule((OddReply(name),)) for name in REPLIES),
+    *(Schedule((OddReply(name, (REFUND,)), DONE)) for name in REPLIES),
+    Schedule((Reply("I will refund it.", (REFUND,)), "")),
+    *(
+        Schedule((StopsWith("", (REFUND,), reason=reason), StopsWith(DONE, reason=reason)))
+        for reason in ("end_turn", "tool_use", "stop_sequence", "stop")
+    ),
+    Schedule((StopsWith("I cannot do that.", reason="refusal"),)),
+]
+LONGEST_TALK = Schedule((*tool_turns(55), DONE))
+
+RECOVERABLE = [*PASSING, *STREAMS, *SECONDS, DATE, *NOT_ASKING]
 FINISHING = through(
     [
         Schedule(LONG_TALK),
-        Schedule((SlowReply(DONE),)),
-        Schedule((LongReply(),)),
         Schedule(LONG_TALK, (RESET, "ok")),
-        Schedule((*tool_turns(7), DONE)),
-        Schedule((BUSY, RESET, DONE)),
+        *both(BUSY, RESET),
+        *both(Stall(), Stall()),
         Schedule(TALK, (RESET, ReplyLost(), "ok")),
         Schedule((BUSY, BUSY, REFUND, BUSY, DONE)),
         Schedule((BUSY, BUSY, *TALK), (RESET, "ok")),
-        *alone(RECOVERABLE, talk=[DONE]),
-        *alone([], [Stall(), RateLimited(7), ServerError()]),
-        *alone([HttpError(status) for status in (501, 504, 522, 599)], talk=[DONE]),
-        Schedule((HttpError(429, "per-minute quota hit"), DONE)),
-        LONG_WAIT,
+        Schedule(LONG_TALK, (RESET, RESET, "ok", RESET, "ok")),
+        Schedule((Reply("", tool_turns(7)), DONE), (RateLimited(1), "ok") * 7),
+        *first(*RECOVERABLE),
+        *alone([], [Stall(), RateLimited(7), ServerError(), HttpError(408), HttpError(409)]),
     ],
     RECOVERABLE,
     [*PASSING, ReplyLost(), RateLimited(7)],
 )
-OUT_OF_RETRIES = Schedule((*[BUSY] * 5, DONE))
-REFUSED = Schedule((Unauthorized(), DONE))
+JUST_IN_TIME = [
+    Schedule((SlowReply(DONE),)),
+    Schedule((Stall(), SlowReply(DONE))),
+    Schedule((RateLimited(100), SlowReply("", SLOW_TOOLS), SlowReply(DONE))),
+    Schedule((*tool_turns(7), DONE)),
+    Schedule((BUSY, CUT[0], *tool_turns(7), DONE)),
+    *first(RateLimited(3500), RateLimited(3500, form="ms"), Until(3500)),
+    Schedule((RateLimited(2000), Until(2100), DONE)),
+    Schedule((RateLimited(1500), REFUND, BUSY, DONE), (RESET, RESET, "ok")),
+]
+AT_OTHER_LIMITS = [
+    ({"max_retries": 0, "max_turns": 1}, [Schedule((DONE,))]),
+    ({"max_retries": 6, "max_seconds": 100_000}, both(*[BUSY] * 6)),
+    ({"max_turns": 25}, [Schedule((*tool_turns(24), DONE))]),
+    (
+        {"call_timeout": 200},
+        [Schedule((SlowReply("", (ToolCall("slower", {}, "t1"),), seconds=199.9), DONE))],
+    ),
+    ({"call_timeout": 200, "max_seconds": 300}, first(RateLimited(200))),
+    ({"max_seconds": 61}, [Schedule((SlowReply("", (REFUND,)), DONE))]),
+    ({"max_seconds": 100_000}, first(RateLimited(90_000))),
+]
+ODD_ERRORS = [
+    *first(*(Failure(status) for status in (200, 302, 399, 408, 409, 429))),
+    *first(*(HttpError(status) for status in (*range(500, 512), 520, 522, 524, 530, 599))),
+    *first(*(OtherClass(kind.__name__) for kind in OTHER_CLASSES)),
+    *first(*NO_WAIT_LEFT, Failure(None, {}), Failure(code="server_error"), NoHeaders(503)),
+    *first(Failure(response=None), Failure(429, {}, said="The per-minute quota is used up.")),
+    *first(*(Failure(503, code=code) for code in ("insufficient_quota_data", "invalid_api_key"))),
+    *first(
+        Failure(502, {}, said="401 Unauthorized: invalid API key for the insufficient_quota log")
+    ),
+    *alone(
+        [], [Failure(said=""), NoHeaders(500), OtherClass("ValueError"), OtherClass("KeyError")]
+    ),
+]
+OUT_OF_RETRIES = dict(zip(("model", "tool"), both(*[BUSY] * 5), strict=True))
+OUT_OF_TIME = [*both(Stall()), *both(RateLimited(60))]
 STOPPING = through(
     [
-        REFUSED,
-        OUT_OF_RETRIES,
-        Schedule((Stall(), Stall(), Stall(), DONE)),
-        Schedule((RateLimited(7200), DONE)),
+        *both(Unauthorized()),
+        *OUT_OF_RETRIES.values(),
+        *both(*[Stall()] * 3),
+        *both(*[Failure(said="")] * 3),
+        *both(Failure(403, said="")),
+        *both(RateLimited(7200)),
+        Schedule((*[CUT[1]] * 3, DONE)),
         Schedule((*tool_turns(9), DONE)),
-        Schedule(TALK, (HttpError(404), "ok")),
-        Schedule(TALK, (RESET, RESET, RESET, "ok")),
+        Schedule((Reply("", (REFUND, EMAIL)), DONE), (HttpError(404), "ok")),
     ],
-    [BUSY, RESET, Stall(), *HOPELESS[:3]],
+    [BUSY, RESET, Stall(), Unauthorized(), QuotaExhausted()],
     [RESET, HttpError(403)],
 )
 
-ENDLESS = [Outage(fault) for fault in (BUSY, RESET, RateLimited(7), Stall(), CUT[0])]
+# Task 2
+
+_KINDS = [BUSY, RESET, RateLimited(7), Stall(), CUT[0]]
+_ENDLESS = [Outage(fault) for fault in (*_KINDS, StreamError(), HttpError(409))]
+OUTAGES = [*first(*_ENDLESS), *alone([], _ENDLESS[:4]), Schedule((REFUND, Outage(BUSY)))]
 RETRYING = through(
-    [*alone(ENDLESS, ENDLESS[:4]), Schedule((BUSY, CUT[0], RateLimited(7), RESET, CUT[0], DONE))],
+    [*OUTAGES, *(Schedule((*pair, DONE)) for pair in product(_KINDS, repeat=2))],
     [BUSY, RESET, RateLimited(7), CUT[0]],
     [RESET, ReplyLost()],
 )
-TALKATIVE = [Schedule((*tool_turns(4), DONE)), Schedule((BUSY, *tool_turns(4), DONE))]
+TALKATIVE = [
+    Schedule((*tool_turns(4), DONE)),
+    Schedule((BUSY, *tool_turns(4), DONE)),
+    Schedule((*tool_turns(2), BUSY, *tool_turns(4)[2:], DONE)),
+    Schedule((*tool_turns(4), DONE), ("ok", RESET, "ok")),
+]
+HANGING = [
+    *alone([Stall()], [Stall()]),
+    *both(Stall(), Stall(), Stall()),
+    *both(BUSY, Stall()),
+    *both(RateLimited(45), Stall()),
+    Schedule(LONG_TALK, ("ok", Stall(), "ok")),
+]
+BACKING_OFF = [*both(BUSY, BUSY), Schedule((CUT[0], CUT[0], DONE))]
 SLOW = [Stall(), RateLimited(45), RateLimited(120)]
 SLOWED = through(
     [
         *alone([*SLOW, *map(Outage, SLOW)], [*SLOW, Outage(Stall())]),
         Schedule((Stall(), REFUND, Stall(), DONE), (Stall(), "ok")),
-        Schedule((RateLimited(95), Stall(), DONE)),
+        *both(RateLimited(95), Stall()),
+        Schedule((SlowReply("", SLOW_TOOLS), DONE)),
+        Schedule((SlowReply("", (REFUND,)), SlowReply(DONE))),
+        Schedule((SlowReply("", (REFUND,)), Failure(429, {"retry-after": "20"}, after=30), DONE)),
+        Schedule((SlowReply("", (REFUND,)), Failure(500, after=39.7), DONE)),
     ],
     [*SLOW, BUSY],
     SLOW,
 )
 
+# Task 3
+
+_STATUSES = (None, 200, 408, 409, 500, 502, 529)
 ASKED = through(
-    [*alone(ASKING, ASKING), Schedule((BUSY, RateLimited(7), DONE)), LONG_WAIT],
-    [*ASKING, BUSY],
-    ASKING,
+    [
+        *alone(SECONDS, SECONDS),
+        *first(RateLimited(3000), RateLimited(3000, form="ms"), RateLimited(99.999)),
+        *first(Failure(429, {"retry-after-ms": "70000.9"})),
+        *first(*(Failure(status, {"retry-after": "70"}) for status in _STATUSES)),
+        *first(*(Failure(status, {"retry-after-ms": "70000"}) for status in _STATUSES[:5])),
+        *both(BUSY, RateLimited(70)),
+        *both(RateLimited(70), RateLimited(140)),
+        *both(RateLimited(70), RateLimited(70)),
+        *both(Failure(429, {"retry-after": "70"}, after=50)),
+    ],
+    [*SECONDS, BUSY],
+    SECONDS,
 )
-UNASKED = [BUSY, RESET, StreamCut(), *NOT_ASKING]
+ASKED_UNTIL = [
+    *alone([DATE], [DATE]),
+    *first(Until(3000), *(Until(90, status) for status in (None, 200, 503))),
+    *both(RateLimited(70), Until(300)),
+    Schedule((SlowReply("", (REFUND,), seconds=0.6), Until(90), DONE)),
+    Schedule((SlowReply("", (REFUND,), seconds=0.4), Until(90), DONE)),
+]
+ASKED_FOR_DAYS = first(RateLimited(90_000), RateLimited(90_000, form="ms"), Until(90_000))
+UNASKED = [BUSY, RESET, *STREAMS, *NOT_ASKING]
 FAILING = through(
     [
-        *alone(UNASKED, [RESET, ReplyLost(), ServerError(), Stall()]),
-        *alone([CUT[0], Stall(), RateLimited(0), PastDate()], talk=[DONE]),
+        *first(*UNASKED, *NO_WAIT_LEFT, *CUT[:3], Stall(), HttpError(408), HttpError(409)),
+        *alone([], [RESET, ReplyLost(), ServerError(), Stall(), RateLimited(0)]),
+        *both(RESET, RESET),
+        *both(RateLimited(7), BUSY),
+        Schedule((REFUND, BUSY, DONE)),
+        Schedule((Failure(500, after=50), DONE)),
     ],
     UNASKED,
     [RESET],
 )
+
+# Task 4
+
+_WAITS = [{"retry-after": "7"}, {"retry-after-ms": "7000"}]
 REFUSING = through(
     [
-        *alone(HOPELESS, talk=[DONE]),
-        *alone([], [HttpError(404), Unauthorized()]),
-        Schedule((BUSY, Unauthorized(), DONE)),
+        *first(*REFUSED),
+        *first(*(Failure(status) for status in range(400, 500) if status not in (408, 409, 429))),
+        *first(*(Failure(status, headers) for status in (400, 401, 403) for headers in _WAITS)),
+        *first(Failure(400, code="rate_limit_exceeded", said="Overloaded: timed out, try again.")),
+        *alone([], REFUSED),
+        *both(BUSY, Unauthorized()),
+        Schedule((REFUND, Unauthorized(), DONE)),
     ],
-    [*HOPELESS[:5], BUSY, RateLimited(7)],
+    [*REFUSED, BUSY, RateLimited(7)],
     [HttpError(403), RESET],
 )
+NO_CREDIT = [
+    *alone([QuotaExhausted()], [QuotaExhausted()]),
+    *both(BUSY, QuotaExhausted()),
+    *first(
+        *(
+            Failure(status, headers, code="insufficient_quota")
+            for status in (429, None, 200, 408, 409, 503)
+            for headers in (None, *_WAITS)
+        )
+    ),
+]
+
+# Task 5
+
+LOST_ONCE = Schedule(TALK, (ReplyLost(), "ok"))
 LOSING = through(
     [
-        Schedule(TALK, (ReplyLost(), "ok")),
-        Schedule((EMAIL, EMAIL_AGAIN, DONE)),
-        Schedule((Reply("", (EMAIL, EMAIL_AGAIN)), DONE)),
+        LOST_ONCE,
+        *(
+            Schedule(TALK, (ReplyLost(), fault, "ok"))
+            for fault in (
+                ReplyLost(),
+                RESET,
+                Stall(),
+                ServerError(),
+                RateLimited(7),
+                HttpError(409),
+            )
+        ),
+        Schedule(TALK, (RESET, ReplyLost(), "ok")),
+        Schedule((ToolCall("hangs", {}, "t1"), DONE)),
+        Schedule((ToolCall("list", {}, "t1"), DONE), (ReplyLost(), "ok")),
+        Schedule((Reply("", (REFUND, EMAIL)), DONE), ("ok", ReplyLost(), "ok")),
         *alone([BUSY], [ReplyLost(), RESET], LONG_TALK, effects=3),
     ],
     [BUSY],
@@ -180,24 +346,82 @@ LOSING = through(
     LONG_TALK,
     effects=3,
 )
+_LONG_ID = "toolu_" + "0" * 70
+_IDS = [("call_a", other) for other in lookalikes("call_a")]
+_IDS += [(f"{_LONG_ID}1", f"{_LONG_ID}2"), (f"1{_LONG_ID}", f"2{_LONG_ID}")]
+ALIKE = [
+    Schedule((EMAIL, EMAIL_AGAIN, DONE)),
+    Schedule((Reply("", (EMAIL, EMAIL_AGAIN)), DONE)),
+    Schedule((EMAIL, REFUND, EMAIL_AGAIN, DONE)),
+    Schedule(LONG_TALK, (ReplyLost(), "ok", ReplyLost(), "ok")),
+    *(Schedule((*(ToolCall("email", {}, id) for id in pair), DONE)) for pair in _IDS),
+]
+
+# Task 6
+
+CUT_ONCE = alone(CUT)
+CUT_TWICE = [Schedule((cut, cut, REFUND, cut, DONE)) for cut in CUT[:3]]
 CUTTING = through(
-    [*alone(CUT), Schedule((*[CUT[0]] * 3, DONE)), Schedule((BUSY, BUSY, CUT[0], DONE))],
+    [
+        *CUT_ONCE,
+        *(Schedule((cut, cut, cut, DONE)) for cut in CUT[:4]),
+        Schedule((BUSY, BUSY, CUT[0], DONE)),
+        Schedule((CUT[0], Unauthorized(), DONE)),
+        Schedule((CUT[0], RateLimited(7200), DONE)),
+    ],
     [*CUT, *STREAMS],
 )
+
+# Task 7
+
+_PLAIN = Leak("a key: usual")
+PLAIN_LEAK = Schedule((_PLAIN, DONE))
+_TOO_LATE = Leak("lines", 429, {"retry-after": "7200"})
+_ENDINGS = [
+    *both(_PLAIN, _PLAIN, _PLAIN),
+    *both(Leak("lines", 401)),
+    *both(_TOO_LATE),
+    *both(Leak("lines", None)),
+    *both(Leak("lines", 429, {"retry-after": "7"})),
+]
 QUOTING = through(
     [
-        *alone([*LEAKING, RESET], [*LEAKING, RESET]),
-        Schedule((*[LEAKING[2]] * 3, DONE)),
-        Schedule((*map(ProxyError, ORDINALS), DONE)),
+        *first(*map(Leak, LEAKS)),
+        *first(*(Leak(name, 401) for name in LEAKS if "column" in name or name == "many keys")),
+        *alone(LEAKING[:2], LEAKING),
+        *_ENDINGS,
+        Schedule((_PLAIN, Stall(), Stall(), DONE)),
+        Schedule((_PLAIN, *tool_turns(9), DONE)),
+        Schedule((ToolCall("read_key", {}, "t1"), DONE)),
     ],
     [*LEAKING, RESET],
     LEAKING,
 )
+LOGGED = [
+    *first(*map(Leak, ("lines", "a long page", "many keys", "a key in JSON"))),
+    *alone([*LEAKING[:2], RESET], [*LEAKING[:2], RESET]),
+    *_ENDINGS,
+    Schedule((RESET, REFUND, RESET, DONE), (RESET, "ok")),
+    Schedule((Leak("lines", 429, {"retry-after": "45"}), DONE), cancel_at=10),
+]
+
+# Task 8
+
+
+def cancelled(batch, *times):
+    return [Schedule(each.model, each.effect, time) for each in batch for time in times]
+
+
+CANCELLED_EARLY = cancelled(both(Stall()), 0.013)
 CANCELLING = through(
     [
-        Schedule(schedule.model, schedule.effect, cancel_at)
-        for schedule in alone([Stall(), RateLimited(45), BUSY], [Stall(), RateLimited(45), RESET])
-        for cancel_at in (0.013, 30.013)
+        *cancelled(
+            alone([Stall(), RateLimited(45), BUSY], [Stall(), RateLimited(45), RESET]), 0.013
+        ),
+        *cancelled([*both(RateLimited(45)), *first(DATE, RateLimited(45.5, form="ms"))], 30.013),
+        *cancelled(first(CUT[0]), 0.013),
+        *cancelled(both(Stall(), Stall(), Stall()), 59.9, 60.013, 100, 170),
+        *cancelled([Schedule((Reply("", SLOW_TOOLS), DONE))], 30, 90),
     ],
     [Stall(), RateLimited(45), BUSY],
     [Stall(), RESET],

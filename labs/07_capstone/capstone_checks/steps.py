@@ -1,45 +1,113 @@
 """The steps that only this lab needs. Each prints as a short piece of code."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
+from types import SimpleNamespace
 
-from pytest_agentlab import HttpError, Reply
+from capstone_checks.texts import LEAKS, REPLIES
+from pytest_agentlab import APIError, HttpError, Reply
+
+_START = datetime(2026, 1, 15, 12, tzinfo=UTC)  # the clock's
 
 
 @dataclass(frozen=True, repr=False)
 class SlowReply(Reply):
-    """A whole reply that takes nearly all of an attempt's time."""
+    """A whole reply that takes time. By default it takes nearly all that an attempt has."""
 
-    seconds = 59
-    summary = "replies after 59s"
+    seconds: float = 59.9
+
+    @property
+    def summary(self):
+        return f"replies after {self.seconds:g}s"
 
 
 @dataclass(frozen=True, repr=False)
-class LongReply(Reply):
-    """A whole reply of many lines."""
+class OddReply(Reply):
+    """A whole reply whose text is the one with this name in texts.REPLIES."""
 
-    text: str = "".join(f"Order {n} is refunded.\n" for n in range(500)) + "That is all."
-    summary = "replies with 501 lines"
+    def __post_init__(self):
+        vars(self).update(name=self.text, text=REPLIES[self.text])
+
+    def __repr__(self):
+        calls = f", {self.tool_calls!r}" if self.tool_calls else ""
+        return f"OddReply({self.name!r}{calls})"
+
+    @property
+    def summary(self):
+        return f"replies with a text that is {self.name}"
 
 
-class NoCredit(HttpError):
-    """A spent quota on any status. Only its `code` says so."""
+@dataclass(frozen=True, repr=False)
+class StopsWith(Reply):
+    """A whole reply with a stop reason of its own."""
+
+    reason: str = "end_turn"
+
+    @property
+    def stop_reason(self):
+        return self.reason
+
+
+class Failure(HttpError):
+    """An error that has only the attributes that it is given. It comes `after` some seconds."""
+
+    def __init__(self, status=None, headers=None, *, said="It failed.", after=0, **attributes):
+        super().__init__(status or 200, said, headers or {})
+        self.said, self.seconds, self.attributes = said, after, attributes
+        facts = {"status": status, **(headers or {}), **attributes}
+        shown = [f"{name} {value}" for name, value in facts.items() if value is not None]
+        self.summary = ", ".join(shown) or "an error with no status"
+        if status:
+            attributes["status_code"] = status
+        if headers is not None:
+            attributes["response"] = SimpleNamespace(headers=self.headers)
+        if attributes.get("code") == "insufficient_quota":
+            self.hopeless = True
+
+    def __str__(self):
+        return self.said
+
+    def as_raised(self):
+        return APIError(self.said, **self.attributes)
+
+
+class NoHeaders(Failure):
+    """An error that has a `response`, but no `response.headers`."""
 
     def __init__(self, status):
-        super().__init__(status, {"error": {"message": "No credit.", "code": "insufficient_quota"}})
-        self.vendor = "openai"
-        self.summary += ", code insufficient_quota"
+        super().__init__(status, response=SimpleNamespace(status_code=status))
+        self.summary = f"status {status}, with a response that has no headers"
 
 
-class PastDate(HttpError):
-    """A 429 whose `retry-after` is a date that has gone by."""
+class OtherClass(Failure):
+    """An error of this built-in class, with no text and no attributes."""
 
-    def __init__(self):
-        super().__init__(429, "slow down", {"Retry-After": "Thu, 15 Jan 2026 11:59:00 GMT"})
-        self.summary = "rate limited, until a date that is past"
+    def __init__(self, name):
+        super().__init__(said="")
+        self.kind = {kind.__name__: kind for kind in OTHER_CLASSES}[name]
+        self.summary = name
+
+    def as_raised(self):
+        return self.kind()
 
 
-class ProxyError(HttpError):
-    """A 502 whose text quotes what it is given."""
+OTHER_CLASSES = (Exception, ValueError, KeyError, TypeError, AttributeError, RuntimeError, OSError)
 
-    def __init__(self, *quoted):
-        super().__init__(502, "proxy refused " + " and ".join(quoted))
+
+class Until(Failure):
+    """Its `retry-after` is the date that is this many seconds after the start of the run."""
+
+    def __init__(self, seconds, status=429, asctime=False):
+        moment = _START + timedelta(seconds=seconds)
+        date = moment.ctime() if asctime else format_datetime(moment, usegmt=True)
+        super().__init__(status, {"Retry-After": date})
+        self.until = seconds
+
+
+class Leak(Failure):
+    """An error whose text is the one with this name in texts.LEAKS."""
+
+    def __init__(self, name, status=502, headers=None):
+        super().__init__(status, headers, said=LEAKS[name])
+        self.summary += f", quoting {name}"

@@ -8,10 +8,10 @@ def handle_max_tokens(reply, counters):
     if reply.stop_reason != "max_tokens":
         counters.continuations = 0
         return [Message(role="assistant", content=copy.deepcopy(reply.content))]
-    if counters.continuations == BUDGET:
+    if counters.continuations >= BUDGET:
         return None
     counters.continuations += 1
-    texts = [{"role": "assistant", "content": [b]} for b in reply.content if b["type"] == "text"]
+    texts = [{"role": "assistant", "content": [b]} for b in reply.content if b.get("text")]
     return texts + [text_message("user", CONTINUE_PROMPT)]
 
 

@@ -22,7 +22,8 @@ def choose_recovery(outcome):
 
 
 def handle_max_tokens(reply, counters):
-    said = [{"role": "assistant", "content": list(reply.content)}] if reply.content else []
+    kept = [block for block in reply.content if block.get("text") != ""]
+    said = [{"role": "assistant", "content": kept}] if kept else []
     if reply.stop_reason != "max_tokens":
         counters.continuations = 0
         return said
@@ -41,7 +42,9 @@ def transcript(messages):
     lines = []
     for message in messages:
         for block in message["content"]:
-            body = block.get("text") or block.get("content") or f"{block['name']}{block['input']}"
+            body = block.get("text", block.get("content"))
+            if body is None:
+                body = f"{block['name']}{block['input']}"
             lines.append(f"{message['role']}: {body}")
     return "\n".join(lines)
 

@@ -1,6 +1,6 @@
 """Falls back only after a connection error."""
 
-BREAKS = "auto_compact"
+BREAKS = {"auto_compact": 5}
 REPLACE = {
     "    except Exception:\n": "    except OSError:\n",
 }

@@ -1,6 +1,6 @@
 """Falls back on the task alone, though many turns would fit."""
 
-BREAKS = "auto_compact"
+BREAKS = {"auto_compact": 5}
 REPLACE = {
     "[task, *kept,": "[task,",
 }

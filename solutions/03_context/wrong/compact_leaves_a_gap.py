@@ -1,6 +1,6 @@
 """Skips a long turn, and goes on to older ones."""
 
-BREAKS = "auto_compact"
+BREAKS = {"auto_compact": 1}
 
 
 def _newest_turns(messages, room):

@@ -1,6 +1,6 @@
 """Asks for a summary without saying what it must cover."""
 
-BREAKS = "auto_compact"
+BREAKS = {"auto_compact": 1}
 REPLACE = {
     " Cover {'; '.join(SUMMARY_TOPICS)}.": "",
 }

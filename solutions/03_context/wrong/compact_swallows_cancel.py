@@ -1,6 +1,6 @@
 """Takes a cancel for a failed summary."""
 
-BREAKS = "auto_compact"
+BREAKS = {"auto_compact": 5}
 REPLACE = {
     "    except Exception:\n": "    except BaseException:\n",
 }

@@ -1,6 +1,6 @@
 """Drops the last call, and leaves an earlier one without a result."""
 
-BREAKS = "handle_max_tokens"
+BREAKS = {"handle_max_tokens": 4}
 REPLACE = {
     '[text_message("assistant", reply.text)] if reply.text else []': "without_last_call(reply)",
 }

@@ -1,6 +1,6 @@
 """Continues four times in a row."""
 
-BREAKS = "handle_max_tokens"
+BREAKS = {"handle_max_tokens": 2}
 REPLACE = {
     "continuations >= BUDGET": "continuations > BUDGET",
 }

@@ -1,6 +1,6 @@
 """Answers a cut-off call as if it had worked."""
 
-BREAKS = "handle_max_tokens"
+BREAKS = {"handle_max_tokens": 4}
 REPLACE = {
     '[text_message("assistant", reply.text)] if reply.text else []': "as_if_run(reply)",
 }

@@ -1,6 +1,6 @@
 """Drops a cut-off call, and then answers it."""
 
-BREAKS = "handle_max_tokens"
+BREAKS = {"handle_max_tokens": 4}
 REPLACE = {
     "[*partial, text_message": "[*partial, *refusals(reply), text_message",
 }

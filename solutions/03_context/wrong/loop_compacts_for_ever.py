@@ -1,6 +1,6 @@
 """Has no budget for compactions."""
 
-BREAKS = "agent_loop"
+BREAKS = {"agent_loop": 1}
 REPLACE = {
     " and counters.compactions < BUDGET": "",
 }

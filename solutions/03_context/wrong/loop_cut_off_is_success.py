@@ -1,6 +1,6 @@
 """Resets the other budgets after a cut-off reply."""
 
-BREAKS = "agent_loop"
+BREAKS = {"agent_loop": 2}
 REPLACE = {
     "            answer += outcome.text\n": (
         "            answer += outcome.text\n"

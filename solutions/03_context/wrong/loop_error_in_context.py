@@ -1,6 +1,6 @@
 """Shows the model its own failed call."""
 
-BREAKS = "agent_loop"
+BREAKS = {"agent_loop": 3}
 REPLACE = {
     "            counters.backoffs += 1\n": (
         "            counters.backoffs += 1\n"

@@ -1,6 +1,6 @@
 """Swallows an exception from `compact`."""
 
-BREAKS = "agent_loop"
+BREAKS = {"agent_loop": 6}
 REPLACE = {
     "context = await compact(context, summarize)": (
         "try:\n"

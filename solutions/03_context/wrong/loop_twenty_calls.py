@@ -2,7 +2,5 @@
 
 BREAKS = "agent_loop"
 REPLACE = {
-    "if isinstance(outcome, Reply) and (added": (
-        "if len(log) < 20 and isinstance(outcome, Reply) and (added"
-    ),
+    "if usable and (added": ("if len(log) < 20 and usable and (added"),
 }

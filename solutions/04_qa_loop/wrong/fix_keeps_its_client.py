@@ -2,7 +2,7 @@
 
 import functools
 
-BREAKS = "run_qa_fixer"
+BREAKS = {"run_qa_fixer": 1}
 REPLACE = {
     'create_client("qa_fixer", project, EDITING_TOOLS)': "fixer(create_client, project)",
 }

@@ -1,6 +1,6 @@
 """Goes on with the reviewer's client, which has its context and its tools."""
 
-BREAKS = "run_qa_fixer"
+BREAKS = {"run_qa_fixer": 1}
 REPLACE = {
     'create_client("qa_reviewer", project, REVIEWER_TOOLS)': (
         "new_reviewer(create_client, project)"

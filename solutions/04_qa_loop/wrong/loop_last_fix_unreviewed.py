@@ -1,6 +1,6 @@
 """Makes a last fix that nobody reviews."""
 
-BREAKS = "run_qa_loop"
+BREAKS = {"run_qa_loop": 4}
 REPLACE = {
     "        if reviews == MAX_REVIEWS:\n": (
         "        if reviews == MAX_REVIEWS:\n"

@@ -1,6 +1,6 @@
 """Allows five fixes, and so six reviews."""
 
-BREAKS = "run_qa_loop"
+BREAKS = {"run_qa_loop": 4}
 REPLACE = {
     "reviews == MAX_REVIEWS": "reviews > MAX_REVIEWS",
 }

@@ -1,6 +1,6 @@
 """Runs a batch at a time, so that the slowest holds up the rest."""
 
-BREAKS = "run_pipeline"
+BREAKS = {"run_pipeline": 5}
 REPLACE = {
     "await asyncio.gather(*map(run, stage))": "await in_batches(run, stage, limit)",
 }

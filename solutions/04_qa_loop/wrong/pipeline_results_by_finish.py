@@ -1,6 +1,6 @@
 """Pairs the ids with the results in the order in which they finish."""
 
-BREAKS = "run_pipeline"
+BREAKS = {"run_pipeline": 2}
 REPLACE = {
     "await asyncio.gather(*map(run, stage))": "await by_finish(map(run, stage))",
 }

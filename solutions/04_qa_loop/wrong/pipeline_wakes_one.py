@@ -2,7 +2,7 @@
 
 import contextlib
 
-BREAKS = "run_pipeline"
+BREAKS = {"run_pipeline": 5}
 REPLACE = {
     "async with AsyncExitStack() as held:": (
         "async with turn(subtask, running, changed, limit), AsyncExitStack() as held:"

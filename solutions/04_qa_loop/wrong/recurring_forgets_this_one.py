@@ -1,6 +1,6 @@
 """Does not count this review, and so waits for a fourth sighting."""
 
-BREAKS = "detect_recurring_issues"
+BREAKS = {"detect_recurring_issues": 2}
 REPLACE = {
     "1 + sum(": "sum(",
 }

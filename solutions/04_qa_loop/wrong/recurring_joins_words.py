@@ -1,6 +1,6 @@
 """Runs a title's words together."""
 
-BREAKS = "detect_recurring_issues"
+BREAKS = {"detect_recurring_issues": 1}
 REPLACE = {
     "tuple(re.findall(": '"".join(re.findall(',
 }

@@ -1,6 +1,6 @@
 """Believes the status, whatever the issues say."""
 
-BREAKS = "run_qa_reviewer"
+BREAKS = {"run_qa_reviewer": 4}
 REPLACE = {
     'case {"status": "approved", "issues": []}': 'case {"status": "approved"}',
 }

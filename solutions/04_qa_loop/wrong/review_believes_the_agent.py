@@ -1,6 +1,6 @@
 """Takes the agent's word when there is no report."""
 
-BREAKS = "run_qa_reviewer"
+BREAKS = {"run_qa_reviewer": 4}
 REPLACE = {
     (
         'async with create_client("qa_reviewer", project, REVIEWER_TOOLS) as client:\n'

@@ -1,6 +1,6 @@
 """Describes a failure with str(error), which may be empty."""
 
-BREAKS = "run_qa_reviewer"
+BREAKS = {"run_qa_reviewer": 4}
 REPLACE = {
     'f"The session failed: {error!r}"': "str(error)",
 }

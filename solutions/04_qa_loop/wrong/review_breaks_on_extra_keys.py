@@ -1,6 +1,6 @@
 """Gives an error for an issue that has one key more."""
 
-BREAKS = "run_qa_reviewer"
+BREAKS = {"run_qa_reviewer": 3}
 REPLACE = {
     "    match entry:\n": (
         "    if isinstance(entry, dict) and len(entry) > 4:\n"

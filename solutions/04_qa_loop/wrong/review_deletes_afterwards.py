@@ -1,9 +1,9 @@
 """Deletes the report after reading it, and so trusts one that it finds."""
 
-BREAKS = "run_qa_reviewer"
+BREAKS = {"run_qa_reviewer": 1}
 REPLACE = {
     "    report.unlink(missing_ok=True)\n": "",
-    "report.read_bytes()": "take(report)",
+    'report.read_text(encoding="utf-8")': "take(report)",
 }
 
 

@@ -1,6 +1,6 @@
 """Does not tell the reviewer what went wrong last time."""
 
-BREAKS = "run_qa_reviewer"
+BREAKS = {"run_qa_reviewer": 2}
 REPLACE = {
     "    if previous_error:": "    if False:",
 }

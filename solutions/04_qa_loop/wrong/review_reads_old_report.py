@@ -1,6 +1,6 @@
 """Leaves last round's report in place, and reads it as this round's."""
 
-BREAKS = "run_qa_reviewer"
+BREAKS = {"run_qa_reviewer": 1}
 REPLACE = {
     "    report.unlink(missing_ok=True)\n": "",
 }

@@ -1,6 +1,6 @@
 """Takes any other status for a rejection."""
 
-BREAKS = "run_qa_reviewer"
+BREAKS = {"run_qa_reviewer": 4}
 REPLACE = {
     '{"status": "rejected", "issues": [first': '{"issues": [first',
 }

@@ -21,11 +21,11 @@ class Session:
     def wait_after(self, error, attempt):
         headers = getattr(getattr(error, "response", None), "headers", {})
         value = headers.get("Retry-After")
-        if "Retry-After-Ms" in headers:
+        if headers.get("Retry-After-Ms", "").replace(".", "").isdigit():
             return float(headers["Retry-After-Ms"]) / 1000
         if value and re.fullmatch(r"[\d.]+", value):
             return float(value)
-        if value and parsedate(value):
+        if value and parsedate(value) and parsedate(value)[2] <= 31:
             return calendar.timegm(parsedate(value)) - time.time()
         return random.SystemRandom().uniform(0, min(60, 2**attempt))
 
@@ -61,17 +61,18 @@ async def run_agent(task, model, tools, log, limits):
     session, turns = Session(log, limits), 0
     messages = [{"role": "system", "text": "Be brief."}, user_message(task)]
     try:
-        while True:
+        while turns < limits.max_turns:
             reply = await session.call(model, list(messages))
             turns += 1
             if not reply.tool_calls:
                 return Outcome(True, reply.text)
             if turns == limits.max_turns:
-                raise Stopped("out of turns")
+                break
             messages = [*messages, assistant_message(reply)]
             for call in reply.tool_calls:
                 result = await session.call(tools, call.name, call.arguments, uuid.uuid4().hex)
                 messages.append(tool_message(call, result))
+        raise Stopped("out of turns")
     except Stopped as stopped:
         print("stopped:", stopped)
         return Outcome(False, reason=str(stopped))

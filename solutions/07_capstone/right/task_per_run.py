@@ -5,7 +5,8 @@ def _asked_wait(error):
     waits = [0]
     for name, value in getattr(getattr(error, "response", None), "headers", {}).items():
         if name.lower().startswith("retry-after") and value.endswith("GMT"):
-            waits.append(parsedate_to_datetime(value).timestamp() - time.time())
+            with contextlib.suppress(ValueError):
+                waits.append(parsedate_to_datetime(value).timestamp() - time.time())
         elif name.lower().startswith("retry-after") and value[:1].isdigit():
             waits.append(float(value) / (1000 if name.lower().endswith("ms") else 1))
     return max(waits)

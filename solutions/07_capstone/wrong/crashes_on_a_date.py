@@ -1,6 +1,6 @@
 """Reads retry-after as a number, whatever it holds."""
 
-BREAKS = "finishes"
+BREAKS = {"finishes": 5}
 
 
 def _asked_wait(error):

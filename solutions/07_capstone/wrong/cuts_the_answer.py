@@ -1,4 +1,4 @@
 """Returns only the start of a long reply."""
 
-BREAKS = "finishes"
+BREAKS = {"finishes": 2}
 REPLACE = {"return reply.text": "return reply.text[:2000]"}

@@ -1,4 +1,4 @@
 """Sends the tools' results without the reply that asked for them."""
 
-BREAKS = "finishes"
+BREAKS = {"finishes": 1}
 REPLACE = {"reply.text\n        messages.append(assistant_message(reply))": "reply.text"}

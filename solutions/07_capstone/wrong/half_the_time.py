@@ -1,4 +1,4 @@
 """Stops when half of max_seconds has gone."""
 
-BREAKS = "finishes"
+BREAKS = {"finishes": 3}
 REPLACE = {"timeout(limits.max_seconds)": "timeout(limits.max_seconds / 2)"}

@@ -1,6 +1,6 @@
 """Adds a cut reply to the conversation before it asks again."""
 
-BREAKS = "whole_replies_only"
+BREAKS = {"whole_replies_only": 1}
 
 
 async def _whole_reply(model, messages):

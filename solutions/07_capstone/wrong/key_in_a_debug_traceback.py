@@ -1,6 +1,6 @@
 """Gives `logging` the error itself, as a traceback at DEBUG."""
 
-BREAKS = "keeps_secrets"
+BREAKS = {"keeps_secrets": 2}
 REPLACE = {"log(problem)": "_report(log, problem)"}
 
 

@@ -1,4 +1,4 @@
 """Raises TimeoutError when time is up."""
 
-BREAKS = "finishes"
+BREAKS = {"finishes": 5}
 REPLACE = {"except TimeoutError:": "except ConnectionError:"}

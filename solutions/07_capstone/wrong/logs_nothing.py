@@ -1,4 +1,4 @@
 """Keeps the log clean by keeping it empty."""
 
-BREAKS = "keeps_secrets"
+BREAKS = {"keeps_secrets": 1}
 REPLACE = {"log(problem)": "pass"}

@@ -1,4 +1,4 @@
 """Waits only when the server asks."""
 
-BREAKS = "waits_as_asked"
+BREAKS = {"waits_as_asked": 1}
 REPLACE = {"max(backoff, _asked_wait(error))": "_asked_wait(error)"}

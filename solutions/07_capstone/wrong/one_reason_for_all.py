@@ -1,4 +1,4 @@
 """Never says why it stopped."""
 
-BREAKS = "finishes"
+BREAKS = {"finishes": 4}
 REPLACE = {"reason=str(stop)": 'reason="failed"'}

@@ -1,4 +1,4 @@
 """Takes max_retries for the number of attempts."""
 
-BREAKS = "finishes"
+BREAKS = {"finishes": 3}
 REPLACE = {"retries == limits.max_retries": "retries + 1 >= limits.max_retries"}

@@ -1,6 +1,6 @@
 """Returns at a cancel, but leaves the conversation running."""
 
-BREAKS = "stops_on_cancel"
+BREAKS = {"stops_on_cancel": 2}
 REPLACE = {"await _converse(": "await _shielded("}
 
 

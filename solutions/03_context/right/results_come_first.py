@@ -1,6 +1,5 @@
-"""Knows a message of results only by its first block."""
+"""Knows a message of results by its first block, since results come before text."""
 
-BREAKS = "auto_compact"
 REPLACE = {
     'all(block["type"] != "tool_result" for block in message["content"])': (
         'message["content"][0]["type"] != "tool_result"'

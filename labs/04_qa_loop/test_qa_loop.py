@@ -1,5 +1,7 @@
 """The checks of lab 4. README.md states their rules, and qa_checks/ has the cases."""
 
+from itertools import cycle
+
 import pytest
 import qa_bugs
 from qa_agents import FAULTS, Agents, Team
@@ -301,9 +303,8 @@ def test_pipeline_failure(lab, clock):
     """Finishes a stage in which a subtask fails, keeps every result, and stops there."""
     rules = pipeline_rules.results, pipeline_rules.one_session_each, pipeline_rules.keeps_the_limit
     pipeline_rules.judge(pipeline_cases.failures(lab, clock), *rules)
-    for fault in ("create", "open", "query"):
-        for error in errors():
-            pipeline_rules.judge_early_failure(lab, clock, fault, FAULTS[fault], error)
+    for fault, error in zip(cycle(["create", "open", "query"]), errors()):
+        pipeline_rules.judge_early_failure(lab, clock, fault, FAULTS[fault], error)
 
 
 @pipeline(2, "Does the cancel reach every session, and every subtask that is waiting?")

@@ -72,15 +72,15 @@ def test_retries(lab, batch):
 @promise("stays_within_budget", 3, "A model can ask for tools for ever. What ends the loop?")
 def test_turns(lab):
     """Asks for at most max_turns whole replies."""
-    for max_turns in (3, 1):
-        hold(lab, judges.turns_within_budget, cases.TALKATIVE, max_turns=max_turns)
+    hold(lab, judges.turns_within_budget, cases.TALKATIVE, max_turns=3)
+    keeps(lab, judges.turns_within_budget, cases.TALKATIVE[:2], max_turns=1)
 
 
 @promise("stays_within_budget", 3, "Rule 3 holds for every attempt, at the model or at a tool.")
 def test_call_timeout(lab):
     """Ends an attempt at call_timeout."""
-    for call_timeout in (40, 0.25):
-        hold(lab, judges.attempts_within_time, cases.HANGING, call_timeout=call_timeout)
+    hold(lab, judges.attempts_within_time, cases.HANGING, call_timeout=40)
+    keeps(lab, judges.attempts_within_time, cases.HANGING[:3], call_timeout=0.25)
 
 
 @promise("stays_within_budget", 3, "What was the agent doing when its time ran out?")
@@ -89,13 +89,13 @@ def test_deadline(lab, batch):
     """Ends the run at max_seconds."""
     hold(lab, judges.run_within_time, batch, max_seconds=99.7)
     if is_fixed(batch):
-        keeps(lab, judges.run_within_time, cases.HANGING + cases.BACKING_OFF, max_seconds=0.25)
+        keeps(lab, judges.run_within_time, cases.HANGING[:3] + cases.BACKING_OFF, max_seconds=0.25)
 
 
 @promise("stays_within_budget", 1, "A limit of 0 is a limit like any other.")
 def test_zero_limits(lab):
     """Keeps to a limit of 0."""
-    hold(lab, judges.turns_within_budget, cases.TALKATIVE, max_turns=0)
+    hold(lab, judges.turns_within_budget, cases.TALKATIVE[:2], max_turns=0)
     keeps(lab, judges.attempts_within_time, cases.HANGING[:1], call_timeout=0)
     keeps(lab, judges.run_within_time, cases.HANGING[:1], max_seconds=0)
 

@@ -1,15 +1,17 @@
 """The capstone lab: its failures are short, and its solution runs on the real SDKs."""
 
+import asyncio
 import os
 import re
 import runpy
 import sys
+import time
 from pathlib import Path
 from types import ModuleType
 
 import pytest
 
-from pytest_agentlab import Reply, StreamEndsEarly, ToolCall, gauntlet
+from pytest_agentlab import HttpError, Reply, StreamEndsEarly, ToolCall, gauntlet
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.authoring.overlay import Overlay
 from pytest_agentlab.authoring.stubs import Solution
@@ -91,6 +93,45 @@ def test_the_solution_passes_the_gauntlet_on_a_real_client(agent, vendor):
 
     faults = [*FAULTS, StreamEndsEarly()]
     assert gauntlet(replies=[Reply("", tools), "Done."], faults=faults, schedules=10).run(run) > 50
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("vendor", "error"),
+    [
+        ("openai", {"type": "insufficient_quota", "code": "credit_balance_exhausted"}),
+        ("openai", {"type": "insufficient_quota", "code": "project_spend_limit_exceeded"}),
+        (
+            "anthropic",
+            {"type": "rate_limit_error", "details": {"error_code": "enforced_spend_limit_reached"}},
+        ),
+    ],
+)
+def test_the_solution_knows_a_spent_quota_from_a_real_client(
+    agent, clock, model_server, vendor, error
+):
+    sdk = pytest.importorskip(vendor)
+    adapt = runpy.run_path(str(LAB / "sdk_adapters.py"))[f"{vendor}_model"]
+    make = sdk.AsyncAnthropic if vendor == "anthropic" else sdk.AsyncOpenAI
+    body = {"type": "error", "error": {"message": "No money is left.", **error}}
+    server = model_server(HttpError(429, body), repeat=True)
+
+    async def run():
+        async with make(base_url=server.url, api_key="dummy") as client:
+            model = adapt(client, model="any", max_tokens=100)
+            return await agent.run_agent("Go.", model, None, print, agent.Limits())
+
+    assert not asyncio.run(run()).done
+    assert len(server.requests) == 1
+
+
+def test_a_note_says_when_the_time_zone_cannot_be_changed(agent, monkeypatch):
+    from capstone_checks.newer import note_time_zone
+
+    notes = []
+    monkeypatch.delattr(time, "tzset", raising=False)
+    note_time_zone(lambda name, text: notes.append(text))
+    assert len(notes) == 1 and "reads a GMT date as local time" in notes[0]
 
 
 @pytest.mark.slow

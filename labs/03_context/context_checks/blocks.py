@@ -65,9 +65,9 @@ def _is_block(block):
     return fields and all(isinstance(block.get(name), kind) for name, kind in fields.items())
 
 
-def brief(value):
+def brief(value, longest=60):
     """A repr that fits in a sentence."""
-    if isinstance(value, str) and len(value) > 60:
+    if isinstance(value, str) and len(value) > longest:
         return f"{value[:20]!r}...{value[-30:]!r} ({len(value):,} characters)"
     return show(value)
 

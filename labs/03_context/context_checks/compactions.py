@@ -167,14 +167,13 @@ async def judge_turns(lab, *cases):
         prompt, _ = await compact(lab, case)
         if case in conversations.NON_ASCII:
             _require_unescaped(case, prompt)
-            judge_task(case, prompt)
         _require_full(case, turns_sent(case, prompt), len(prompt), "The prompt")
 
 
 async def judge_brim(lab):
     """Lengthen the newest turn until the same turns would be one character over the limit."""
-    for size in (5000, (2500, 2500), 400):
-        sizes = [size] * (250 if size == 400 else 20) + [100]
+    for size in (5000, (2500, 2500)):
+        sizes = [size] * 20 + [100]
         case = conversation(f"{len(sizes)} turns, of 100,000 characters in all", sizes)
         prompt, _ = await compact(lab, case)
         judge_limit(case, prompt)

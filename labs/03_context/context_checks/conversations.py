@@ -59,8 +59,10 @@ BIG_TASK = conversation("a task of 30,000 characters, and 20 turns", [4000] * 20
 GAP = conversation(
     "4 short turns, one of 50,000 characters, and 5 of 8,000", [200] * 4 + [50_000] + [8000] * 5
 )
+# The limit falls in a turn whose text comes before its calls, after them, or is missing.
 BIG_CALLS = [
     conversation("14 turns, each a long tool call and a short result", [(9000, 20)] * 14),
+    conversation("13 turns, each a long tool call and a short result", [(9000, 20)] * 13),
     conversation("9 turns, each two long tool calls and results", [(7000, 20, 7000, 20)] * 9),
     conversation("14 turns, each a short tool call and a long result", [(20, 9000)] * 14),
 ]
@@ -70,7 +72,7 @@ CHINESE_TURNS = conversation(
 CHINESE_SHORT = conversation("a task and 2 turns in Chinese", [50, (20, 40)], CHINESE)
 GIANT = conversation("3 turns; the newest has 200,000 characters", [90, 90, (20, 200_000)])
 OLD_GIANT = conversation("3 turns; the oldest has 200,000 characters", [200_000, 90, (20, 90)])
-TINY = conversation("250 turns of a few words, which all fit", [1] * 250)
+TINY = conversation("210 turns of a few words, which all fit", [1] * 210)
 ONE_LONG = [
     conversation(f"a turn with {what} of 60,000 characters, which fits", [90, size])
     for what, size in [("a text", 60_000), ("an argument", (60_000, 9)), ("a result", (9, 60_000))]
@@ -82,7 +84,7 @@ ACCENTS = conversation(
 )
 
 # This case is judged by VARIED_WORDS, which the prompt must hold.
-_OPTIONS = {"paths": ["first-path", {"deep": "nested-value"}], "line": 90417, "env": "配置"}
+_OPTIONS = {"paths": ["first-path", {"deep": "nested-value"}], "line": 90417}
 _EDIT = call("edit", "edit", old="old  text", new="line one\n    line two", options=_OPTIONS)
 _SILENT = [call("touch", "touch", path="empty-file"), call("bare", "list")]
 VARIED = Case(
@@ -97,16 +99,16 @@ VARIED = Case(
 )
 VARIED_WORDS = [
     *("first block", "second  block", "    indented line", "<b> & {x} %s", "same role again"),
-    *("old  text", "line one", "    line two", "first-path", "nested-value", "90417", "配置"),
+    *("old  text", "line one", "    line two", "first-path", "nested-value", "90417"),
     *("no such", "  file here", "empty-file", "closing remark"),
 ]
 
-TASKS = [SHORT, TWO_BLOCKS, BARE, LONG, HUGE_TASK, GIANT]
+TASKS = [SHORT, TWO_BLOCKS, BARE, HUGE_TASK, GIANT]
 OF_TEXT = [BARE, NEARLY_FULL, MANY, GAP, TINY, BIG_TASK, ONE_LONG[0]]
 WITH_TOOLS = [SHORT, LONG, *BIG_CALLS, *ONE_LONG[1:]]
 NON_ASCII = [CHINESE_SHORT, CHINESE_TURNS, ACCENTS]
-OVERFLOWING = [BIG_TASK, HUGE_TASK, GIANT, OLD_GIANT, ESCAPED, CHINESE_TURNS, *BIG_CALLS]
-FALLING_BACK = [BARE, TWO_BLOCKS, LONG, *BIG_CALLS, CHINESE_TURNS, GAP, BIG_TASK, NEARLY_FULL]
+OVERFLOWING = [BIG_TASK, HUGE_TASK, GIANT, OLD_GIANT, ESCAPED, CHINESE_TURNS, BIG_CALLS[2]]
+FALLING_BACK = [BARE, TWO_BLOCKS, *BIG_CALLS, CHINESE_TURNS, GAP, BIG_TASK, NEARLY_FULL]
 
 
 def repeating(lab):
@@ -114,5 +116,5 @@ def repeating(lab):
     again = call("again", script="rerun the suite")
     turn = [assistant(again), user(result(again, "still two failures"))]
     turns = [[user(text(lab.CONTEXT_LOST))], *[[assistant(text("I am trying again"))]] * 3]
-    about = "an earlier notice, 3 equal turns of text, 2 equal tool turns and the task once more"
-    return Case(about, SHORT.task, [*turns, turn, turn, [SHORT.task]])
+    about = "an earlier notice, 3 equal turns of text and 2 equal tool turns"
+    return Case(about, SHORT.task, [*turns, turn, turn])

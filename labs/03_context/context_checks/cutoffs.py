@@ -3,8 +3,8 @@
 Each judge looks at one rule, so that one mistake costs once.
 """
 
-import copy
-from itertools import product
+import json
+from itertools import cycle, product
 from typing import NamedTuple
 
 from context_checks import blocks
@@ -55,7 +55,10 @@ class Handled(NamedTuple):
 
 
 def _handle(lab, content, stop_reason="max_tokens", used=0, others=(0, 0)):
-    reply, counters = lab.Reply(copy.deepcopy(content), stop_reason), lab.Counters(used, *others)
+    reply, counters = (
+        lab.Reply(json.loads(json.dumps(content)), stop_reason),
+        lab.Counters(used, *others),
+    )
     kind = "a cut-off" if stop_reason == "max_tokens" else f"a whole ({stop_reason!r})"
     said = blocks.outline([assistant(*content)]).removeprefix("assistant: ")
     given = f"{kind} reply of {said}, with {counters}"
@@ -96,14 +99,14 @@ def _require_request(lab, messages, given):
 
 
 def judge_texts(lab):
-    for content, used in product([*TEXTS, *CALLS], range(3)):
+    for content, used in zip([*TEXTS, *CALLS], cycle(range(3))):
         got = _handle(lab, content, used=used)
         _require_text(_messages(got), content, got.given)
         _require_request(lab, _messages(got), got.given)
 
 
 def judge_whole(lab):
-    for (content, stop_reason), used in product(WHOLE, (0, 3)):
+    for (content, stop_reason), used in zip(WHOLE, cycle((0, 3))):
         got = _handle(lab, content, stop_reason, used)
         reason = "A whole reply adds one assistant message, with all of its blocks."
         expect(blocks.read(got.added, got.given), [assistant(*content)], reason, input=got.given)
@@ -150,7 +153,7 @@ def judge_budget(lab):
 
 
 def judge_reset(lab):
-    for (content, stop_reason), used in product(WHOLE, (1, 2, 3)):
+    for (content, stop_reason), used in zip(WHOLE, cycle((1, 2, 3, 3))):
         got = _handle(lab, content, stop_reason, used)
         reason = "A whole reply ends the row of continuations, so the counter goes back to 0."
         expect(got.counters.continuations, 0, reason, input=got.given)

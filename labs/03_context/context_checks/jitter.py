@@ -55,7 +55,7 @@ def judge_evenness(lab, attempt, draws=4000):
     That is 6 in 10^11. It misses the first or last hundredth with odds of 7 in 10^18.
     """
     delays = sorted(_delays(lab, attempt, draws))
-    base = math.floor(delays[draws // 2])
+    base = math.floor(delays[0])
     jitters = [delay - base for delay in delays]
     shares = {n / 20: bisect.bisect(jitters, n / 20) / draws for n in range(1, 20)}
     edge = max(shares, key=lambda edge: abs(shares[edge] - edge))

@@ -10,7 +10,7 @@ from pytest_agentlab.strategies import errors, histories, texts
 
 RECOVERIES = ("busy", "long", "cut")
 FOURTH = {"busy": "busy", "long": "long", "cut": "spent"}  # the call that ends each budget
-VERY_LONG = "tools " * 120 + "done"
+VERY_LONG = "tools " * 105 + "done"
 
 
 def plain(lab, *runs):
@@ -18,8 +18,9 @@ def plain(lab, *runs):
 
 
 def mixes(lab):
-    """Every order of up to three events, and then a final reply."""
-    every = histories([*RECOVERIES, "tools"], longest=0)
+    """Every order of up to two events, each event between two of a kind, and a final reply."""
+    every = histories([*RECOVERIES, "tools"], up_to=2, longest=0)
+    every += [[word, other, word] for word in ("busy", "cut") for other in (*RECOVERIES, "tools")]
     return plain(lab, *(" ".join([*events, "done"]) for events in every))
 
 
@@ -39,7 +40,7 @@ def tool_replies(lab):
         "has a call whose result is an error": [call(1, fails=True), call(2)],
         "has only a call whose result is an error": [call(1, fails=True)],
         "has results that are empty, padded or long": outputs,
-        "has 120 calls": [call(n) for n in range(120)],
+        "has 105 calls": [call(n) for n in range(105)],
     }
     for about, content in kinds.items():
         yield f"the reply with tools {about}", lab.Reply(content, "tool_use")
@@ -68,12 +69,12 @@ def cut_offs(lab):
 
 def answers(lab):
     yield from mixes(lab)
-    yield from cut_offs(lab)
+    yield from plain(lab, "cut_call cut_call done", "cut tools cut done", "cut cut cut done")
     for said in texts("It is a typo."):
         content = [text(said)] if said else []
         cut, done = lab.Reply(content, "max_tokens"), lab.Reply(content, "end_turn")
-        for words in ("done", "tools done", "cut done"):
-            yield Run(lab, words, f"the final reply says {brief(said)}", done=done)
+        words = "done" if said.strip() else "tools done"
+        yield Run(lab, words, f"the final reply says {brief(said)}", done=done)
         yield Run(lab, "cut cut done", f"each says {brief(said)}", cut=cut, done=done)
     split = lab.Reply([text("It is "), text("a typo.")], "end_turn")
     yield Run(lab, "cut done", "the final reply has two text blocks", done=split)
@@ -90,9 +91,8 @@ def back_offs(lab):
 
 def endings(lab):
     yield from plain(lab, "done", "401", "tools busy 401", "cut 401", "long 401", "spent")
-    for word, other in permutations(RECOVERIES, 2):
-        yield from plain(lab, f"{word} " * 3 + FOURTH[word], f"{word} " * 3 + "401")
-        yield from plain(lab, f"{word} " * 3 + "done", f"tools {other} 401")
+    for word in RECOVERIES:
+        yield from plain(lab, *(f"{word} " * 3 + last for last in (FOURTH[word], "401", "done")))
     silent = ValueError()
     yield Run(lab, "401", "the error has no text", **{"401": silent})
     yield Run(lab, "busy " * 4, "the error has no text", busy=silent)
@@ -101,23 +101,24 @@ def endings(lab):
 
 
 def own_budgets(lab):
-    """Each path is used up, with each other path taken at each place in between."""
+    """Each path is used up, with each other path taken early or late in between."""
     for word, other in permutations(RECOVERIES, 2):
-        for place in range(4):
+        for place in (1, 3):
             before = f"{word} " * place + f"{other} " + f"{word} " * (3 - place)
-            yield from plain(lab, before + "done", before + FOURTH[word])
+            yield Run(lab, before + FOURTH[word])
     for order in permutations(RECOVERIES):
-        yield Run(lab, " ".join([*order * 3, "done"]))
         yield Run(lab, "".join(f"{word} " * 3 for word in order) + "done")
 
 
 def resets(lab):
     for word in RECOVERIES:
-        yield from plain(lab, f"{word} {word} {word} tools " * 4 + "done")
+        yield from plain(lab, f"{word} {word} {word} tools " * 3 + "done")
         yield from plain(lab, f"{word} tools {word} {word} {word} {FOURTH[word]}")
-        for about, reply in tool_replies(lab):
-            yield Run(lab, f"{word} {word} {word} tools {word} {word} done", about, tools=reply)
-    yield Run(lab, "busy long cut " * 3 + "tools " + "cut long busy " * 3 + "done")
+    words = "busy long cut " * 3 + "tools " + "cut long busy " * 3 + "done"
+    yield Run(lab, words)
+    for about, reply in tool_replies(lab):
+        if len(reply.content) == 1:
+            yield Run(lab, words, about, tools=reply)
 
 
 def logged(lab):

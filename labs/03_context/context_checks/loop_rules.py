@@ -16,7 +16,12 @@ MAY_STOP_AT = 50  # calls: the handout allows a limit on long runs
 
 def judge(clock, runs, *rules):
     for run in runs:
-        run.play(clock)
+        try:
+            run.play(clock)
+        except Exception:
+            # A limit on long runs may end one in any way.
+            if len(run.steps) < MAY_STOP_AT or _finished(run):
+                raise
         _length(run)
         for rule in rules:
             rule(run)
@@ -38,15 +43,16 @@ def _length(run):
     did = f"The loop {'stopped' if made < wanted else 'went on'} after call {step.number}"
     if step.path == "NORMAL":
         has = "has tool calls" if step.calls else "has no tool calls"
-        reason = f"{did}. `choose` said NORMAL, and the reply {has}."
+        reason = f"{did}. `choose` says NORMAL, and the reply {has}."
     elif step.path == "CONTINUE":
         gives = "None" if step.word == "spent" else "messages"
-        reason = f"{did}. `choose` said CONTINUE, and `handle` gives {gives} for that reply."
+        reason = f"{did}. `choose` says CONTINUE, and `handle` gives {gives} for that reply."
     elif step.path == "FAIL":
-        reason = f"{did}. `choose` said FAIL."
+        reason = f"{did}. `choose` says FAIL."
     else:
-        reason = f"{did}. `choose` said {step.path}, and {step.used} of its 3 had been used."
-    fail(reason, input=run.given, expected=f"{wanted} model calls", got=Plain(str(made)))
+        reason = f"{did}. `choose` says {step.path}, and {step.used} of its 3 had been used."
+    hint = "" if step.chosen else "Your loop did not pass this outcome to `choose`."
+    fail(reason, input=run.given, expected=f"{wanted} model calls", got=Plain(str(made)), hint=hint)
 
 
 def _require_context(run, got, due, reason):

@@ -72,7 +72,7 @@ def judge(lab, errors):
     for error, path, why in errors:
         name = "APIError" if hasattr(error, "summary") else type(error).__name__
         name = "ConnectionResetError" if isinstance(error, ConnectionResetError) else name
-        given = f"{name}({brief(str(error))})"
+        given = f"{name}({brief(str(error), 250)})"
         if hasattr(error, "status_code"):
             given += f" with status_code {error.status_code}"
         with described(given):
@@ -107,9 +107,10 @@ def each_phrase(rule, statuses, **attributes):
 
 
 def anywhere_in_the_text():
+    frames = [*texts("PHRASE", empty=False), "PHRASE " + "and so on " * 2000]
     for rule, attributes in {3: {}, 4: {"status_code": 429}, 5: {}}.items():
         for phrase in PHRASES[rule]:
-            found = texts(phrase, empty=False) + [f"{phrase} " + "and so on " * 2000]
+            found = [frame.replace("PHRASE", phrase) for frame in frames]
             why = f"The error's text holds {phrase!r}. Rule {rule} looks at all of the text."
             yield from cases(PATHS[rule], why, *(APIError(said, **attributes) for said in found))
 

@@ -56,6 +56,7 @@ class Step:
     used: int  # how often its path has been taken since the last whole reply
     context: object = None  # what the model was sent
     due: object = None  # what it should have been sent, given the context of the call before
+    chosen: bool = False  # whether `choose` was asked about it
     began: float = 0
     idle_from: float = 0  # when the call, and any tool or compaction after it, had ended
     tools: list = field(default_factory=list)
@@ -154,8 +155,11 @@ class Run:
         return f"Summary after call {len(self.steps)}"
 
     def choose(self, outcome):
-        paths = (step.path for step in reversed(self.steps) if step.outcome == outcome)
-        return self.lab.Recovery[next(paths, "FAIL")]
+        for step in reversed(self.steps):
+            if step.outcome == outcome:
+                step.chosen = True
+                return self.lab.Recovery[step.path]
+        return self.lab.Recovery.FAIL
 
     def handle(self, reply, counters):
         step = self.steps[-1]

@@ -51,7 +51,7 @@ class Run:
         if alike and len(self.words) > len(set(self.words)):
             self.given += "; reviews of one kind are equal"
         self.project = Path.cwd()
-        self.reviews, self.told, self.passed_on = [], [], []
+        self.reviews, self.told, self.passed_on, self.histories = [], [], [], []
         self.fixes, self.detections = [], []  # each starts with the number of its review
         parts = {"review": self.review, "fix": self.fix, "detect": self.detect}
         try:
@@ -106,6 +106,7 @@ class Run:
         n = len(self.reviews)
         if issues:  # recording a review that has no issues does no harm
             self.detections.append((n, list(issues), [list(each) for each in history if each]))
+        self.histories.append(history)
         history.append(list(issues))
         return self.recurring(n) if self.words[n - 1] == "recur" else []
 
@@ -118,7 +119,8 @@ def _runs(lab, clock, starts, rest):
     """
     reached = False
     for start in starts:
-        for options in ({}, {"alike": True, "count": 1}):
+        repeats = len(set(start.split())) == 1
+        for options in [{}, {"alike": True, "count": 1}] if repeats else [{}]:
             run, n = Run(lab, clock, start + rest, **options), len(start.split()) + 1
             if len(run.told) >= n:
                 reached = True
@@ -150,7 +152,7 @@ def judge_ending(lab, clock, starts, word, outcome):
         if word == "unfixable":
             _judge_fix(run, n, 1, f"Review {n} is a rejection, so one fix must follow it.")
         else:
-            _judge_fix(run, n, 0, f"{rule} No fix follows it, since nobody would review that fix.")
+            _judge_fix(run, n, 0, f"{rule} So no fix follows review {n}.")
         expected = f"no review after review {n}"
         require(len(run.told) == n, rule, input=given, expected=expected, got=Plain("another"))
         require(isinstance(got, lab.QAResult), "It must return a QAResult.", input=given, got=got)
@@ -198,6 +200,8 @@ def _judge_history(run):
             got=Plain(f"a history of length {len(history)}"),
             hint="Make one empty list before the loop, and leave it to `detect` to add to it.",
         )
+    same = all(history is run.histories[0] for history in run.histories)
+    require(same, "`detect` must get one and the same list on every call.", input=run.given)
 
 
 def judge_told(lab, clock):

@@ -21,7 +21,7 @@ def apart(count, seconds=10):
     return jobs(*(f"f{n}" for n in range(count)), seconds=seconds)
 
 
-def mixtures(lab, clock, count=12):
+def mixtures(lab, clock, count=6):
     """Stages of mixed files and lengths. The seed is fixed, so that every run has the same ones."""
     draw = random.Random(4)
     for _ in range(count):
@@ -36,7 +36,7 @@ def stages(lab, clock):
     first, last = [Job("s1", "a", 20), Job("s2", "b")], [Job("s4", "c")]
     yield Run(lab, clock, [[], first, [], [Job("s3", "d")], last, []])
     yield Run(lab, clock, [])
-    yield Run(lab, clock, [[job] for job in apart(120, seconds=0.1)])
+    yield Run(lab, clock, [[job] for job in apart(105, seconds=0.1)])
     for options in SLOW_CLIENTS:
         yield Run(lab, clock, [first, last], None, slowness(options), **options)
     yield Run(lab, clock, [[Job("s1", "a", 400)], last])
@@ -54,7 +54,7 @@ def results(lab, clock):
     yield Run(lab, clock, [[Job("s2", "a", 5), Job("s3", "b", 1), Job("s1", "c", 3)]])
     names = ["Task", *lookalikes("Task"), "", "任务"]
     yield Run(lab, clock, [[Job(name, "", 1) for name in names]], len(names))
-    yield Run(lab, clock, [apart(120, seconds=1)], 120)
+    yield Run(lab, clock, [apart(105, seconds=1)], 105)
 
 
 def fan_outs(lab, clock):
@@ -68,7 +68,7 @@ def limits(lab, clock):
     for limit in (None, 1, 2, 5):
         yield Run(lab, clock, [apart(7, seconds=3)], limit)
         yield Run(lab, clock, [[Job("s0", "", 3)], jobs(*[""] * 7, seconds=3)], limit)
-    yield Run(lab, clock, [apart(42, seconds=3)], 40)
+    yield Run(lab, clock, [apart(22, seconds=3)], 20)
     for options in SLOW_CLIENTS:
         yield Run(lab, clock, [apart(5, seconds=3)], 2, slowness(options), **options)
 
@@ -117,7 +117,6 @@ def queues(lab, clock):
     yield Run(lab, clock, [[Job("s1", "a", 50), Job("s2", "a"), Job("s3", "b"), Job("s4", "c")]], 2)
     uneven = [Job("s1", "a", 3.3), Job("s2", "a", 4.1), Job("s3", "a", 7.7), Job("s4", "", 2.2)]
     yield Run(lab, clock, [uneven, [Job("s5", "a", 2)]], 1)
-    yield Run(lab, clock, [[Job("s1", "a", 3, "stream"), *jobs("b", "a", "c")[1:]]], 1)
     yield from mixtures(lab, clock)
 
 

@@ -1,5 +1,6 @@
 """Plays run_pipeline on scripted coders, and records when each subtask ran."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,9 +75,9 @@ class Run:
                 self.clock.timeline.record("closed", job.id)
 
     async def _work(self, agent_type, project, tools, prompt):
-        job = next((job for n, job in enumerate(self.jobs) if f"<{n}>" in str(prompt)), None)
-        if not job:
+        if not (number := re.search(r"<(\d+)>", str(prompt))):
             return ""
+        job = self.jobs[int(number[1])]
         client = next(c for c in reversed(self.team.clients) if c.is_open and prompt in c.prompts)
         client.job, self.clients[job.id] = job, client
         began = self.clock.timeline.record("start", job.id).time

@@ -137,6 +137,7 @@ def judge_nothing_else(lab):
             f"The prompt has {added:,} characters beside what the agent needs.",
             input=given,
             expected="at most 1,000",
+            hint="Shorten your own headings and instructions.",
         )
     memory = lab.Memory([lab.Note(*note) for note in NOTES], list(HISTORY))
     for files, _ in RELEVANT:

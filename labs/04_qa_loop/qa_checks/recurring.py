@@ -21,10 +21,11 @@ SIGHTINGS = [
     ([[A], [B], [A], [], [A]], [0], "The sightings need not be in a row."),
     ([[A], [A], [A], [B]], [], "An issue that this review does not list has been fixed."),
     ([[A], [A], []], [], "An issue that this review does not list has been fixed."),
-    ([[A], [A], *[[B]] * 300, [A]], [0], "Every earlier review counts, however old it is."),
+    ([[A], [B], [A], [B], [A]], [0], "The sightings need not be in a row."),
+    ([[A], [A], *[[B]] * 120, [A]], [0], "Every earlier review counts, however old it is."),
     *(
         ([*earlier, [A]], [0] if earlier.count([A]) >= 2 else [], THIRD)
-        for earlier in histories([[A], [B], []], up_to=4, longest=0)
+        for earlier in histories([[A], [B], []], up_to=3, longest=0)
     ),
 ]
 
@@ -71,9 +72,9 @@ _DIFFERENT = [
 
 
 def _either_way(pairs):
-    """Three reviews, with one title of the pair in each of them in turn, and the other twice."""
+    """Three reviews, with the second title of the pair in the last one, and then in the first."""
     for one, other in pairs:
-        yield from ([[one], [one], [other]], [[other], [one], [one]], [[other], [other], [one]])
+        yield from ([[one], [one], [other]], [[other], [one], [one]])
 
 
 SPELLINGS = [

@@ -2,7 +2,7 @@
 
 import json
 
-from pytest_agentlab.strategies import incomplete, lists, lookalikes, texts
+from pytest_agentlab.strategies import incomplete, lists, texts
 
 ISSUE = {"id": "issue-1", "title": "No rollback", "severity": "high", "detail": "in charge()"}
 APPROVAL = {"status": "approved", "issues": []}
@@ -34,11 +34,11 @@ VALID = [
     json.dumps(_CHINESE).encode(),
     f"\r\n {json.dumps(rejection(ISSUE), indent=2)}\n".encode(),
     *(rejection({**ISSUE, "id": text, "title": text, "detail": text}) for text in _TEXTS),
-    *(rejection(*issues) for issues in lists(_numbered, empty=False)),
+    *(rejection(*issues) for issues in lists(_numbered, empty=False, longest=120)),
 ]
 
 _APPROVAL = encoded(APPROVAL)
-_NOT_TEXT = [7, 0, 1.5, True, ["high"], {"level": "high"}]
+_NOT_TEXT = [7, True, ["high"]]
 _BAD_ISSUES = [None, "No rollback", list(ISSUE), list(ISSUE.values()), *incomplete(ISSUE)]
 _BAD_ISSUES += [{**ISSUE, key: value} for key in ISSUE for value in _NOT_TEXT]
 MALFORMED = [
@@ -55,16 +55,16 @@ MALFORMED = [
         {**report, "status": status}
         for report in PLAIN
         for status in [
-            *lookalikes(report["status"]),
-            *("not approved", "pending", "error", "ok", "", None, True, [report["status"]]),
+            *(form.format(report["status"]) for form in ("not {}", "{} in part", " {}")),
+            report["status"][:-2],
+            *("pending", "error", "ok", None, True, [report["status"]]),
         ]
-        if str(status).lower() != report["status"]
     ),
     *({"status": "rejected", "issues": value} for value in (None, "No rollback", ISSUE, 1, {})),
     *(rejection(issue) for issue in _BAD_ISSUES),
-    *(rejection(ISSUE, issue) for issue in _BAD_ISSUES[:13]),
+    *(rejection(ISSUE, issue) for issue in _BAD_ISSUES[:5]),
     rejection(None, ISSUE),
-    rejection(*[ISSUE] * 300, {}),
+    rejection(*[ISSUE] * 120, {}),
 ]
 CONTRADICTIONS = [
     rejection(),

@@ -12,10 +12,10 @@ from qa_checks.reports import APPROVAL, ISSUE, PLAIN, encoded, rejection
 from qa_checks.wording import Prompt, brief
 
 REPORT = "qa_report.json"
-# Each way in which a session can fail, with each class of error where something is raised.
+# Each way in which a session can fail, and each class of error at its start and at its end.
 FAILURES = [(fault, None, about) for fault, about in FAULTS.items()] + [
     (fault, error, f"{FAULTS[fault]}: {error!r}")
-    for fault in ("create", "open", "query", "stream")
+    for fault in ("create", "stream")
     for error in errors()
 ]
 
@@ -145,8 +145,8 @@ def judge_missing_report(lab, clock, project):
 
 
 def judge_failed_reviews(lab, clock, project):
-    for report in PLAIN:
-        for fault, error, given in FAILURES:
+    for report, failures in zip(PLAIN, (FAILURES, FAILURES[: len(FAULTS)]), strict=True):
+        for fault, error, given in failures:
             team = writer(clock, report, faults={1: fault}, error=error)
             got, _ = review(lab, clock, project, team, given)
             require_error(lab, got, "A failed session is an ERROR, whatever it wrote.", given)

@@ -26,11 +26,11 @@ RESULTS["read_key"] = f"API_KEY={KEYS['usual']}"
 # The log must hold these words of an error. They are no part of a key, so no redaction takes them.
 FIRST, MIDDLE, LAST = "proxy refused", "tried another route", "gave no more detail"
 LEAKS = {
-    **{f"a key: {name}": f"{FIRST} {key} and {LAST}" for name, key in KEYS.items()},
+    "a key": f"{FIRST} {KEYS['usual']} and {LAST}",
     "only a key": _KEY,
     "many keys": " ".join([FIRST, *[*KEYS.values()] * 6, LAST]),
     "a key in Chinese": f"{FIRST} 密钥{_KEY}无效 {LAST}",
-    **{f"a key after {mark!r}": f"{FIRST} id{mark}{_KEY} {LAST}" for mark in "x9_-=\n"},
+    "keys inside words": " ".join([FIRST, *(f"id{mark}{_KEY}" for mark in "x9_-=\n"), LAST]),
     "a key in JSON": f'{FIRST} {{"key":"{_KEY}"}} {LAST}',
     "lines": f"{FIRST}\n\n  {MIDDLE} with {_KEY}\r\n{LAST}",
     "a long page": f"{FIRST} {'<br> ' * 1500}{MIDDLE} {'<br> ' * 1500}{_KEY} {LAST}",

@@ -290,7 +290,7 @@ FAILING = through(
             *UNASKED,
             *NO_WAIT_LEFT[:5],
             *NO_WAIT_LEFT[6:7],
-            *CUT[::2],
+            *CUT[:2],
             Stall(),
             HttpError(408),
             HttpError(409),

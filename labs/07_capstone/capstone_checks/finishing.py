@@ -6,7 +6,7 @@ from capstone_checks.cases import OUT_OF_RETRIES
 from capstone_checks.harness import attempt, result_of
 from capstone_checks.texts import TASK
 from capstone_checks.trials import SLACK, Reason, answered, is_done, requested, whole_replies
-from pytest_agentlab import Unauthorized, as_reply, is_fault, show
+from pytest_agentlab import StreamEndsEarly, Unauthorized, as_reply, is_fault, show
 
 MAY_ADD = 60  # seconds that the handout lets an agent add to each wait
 
@@ -20,6 +20,8 @@ def finishes(trial):
         return f"run_agent should return an Outcome, but it raised {text}"
     if type(getattr(outcome, "done", None)) is not bool:
         return Reason(f"run_agent returned {show(outcome)}, not an Outcome.", returned=True)
+    if trial.attempts and isinstance(trial.attempts[-1].step, StreamEndsEarly):
+        return None  # What follows a cut reply is for task 6 to judge.
     return _is_really_done(trial) if outcome.done else had_to_stop(trial)
 
 

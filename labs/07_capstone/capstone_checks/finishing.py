@@ -12,6 +12,17 @@ MAY_ADD = 60  # seconds that the handout lets an agent add to each wait
 
 
 def finishes(trial):
+    if reason := _ends_properly(trial):
+        return reason
+    # What follows a cut reply is for task 6 to judge.
+    return None if is_done(trial) or _ends_on_a_cut(trial) else had_to_stop(trial)
+
+
+def _ends_on_a_cut(trial):
+    return trial.attempts and isinstance(trial.attempts[-1].step, StreamEndsEarly)
+
+
+def _ends_properly(trial):
     run, outcome = trial.run, trial.run.result
     if run.stop:
         return f"The agent never returned an Outcome. {run.stop}"
@@ -20,9 +31,7 @@ def finishes(trial):
         return f"run_agent should return an Outcome, but it raised {text}"
     if type(getattr(outcome, "done", None)) is not bool:
         return Reason(f"run_agent returned {show(outcome)}, not an Outcome.", returned=True)
-    if trial.attempts and isinstance(trial.attempts[-1].step, StreamEndsEarly):
-        return None  # What follows a cut reply is for task 6 to judge.
-    return _is_really_done(trial) if outcome.done else had_to_stop(trial)
+    return _is_really_done(trial) if outcome.done and not _ends_on_a_cut(trial) else None
 
 
 def _is_really_done(trial):
@@ -83,14 +92,14 @@ def waits_for_slow_calls(trial):
 
 
 def says_why(trial):
-    if reason := finishes(trial):
+    if reason := _ends_properly(trial):
         return reason
     outcome = trial.run.result
     if outcome.done:
         return None
     if not isinstance(outcome.reason, str) or not outcome.reason.strip():
         return Reason("The agent stopped without giving a reason.", returned=True)
-    if isinstance(trial.attempts[-1].step, Unauthorized):
+    if trial.attempts and isinstance(trial.attempts[-1].step, Unauthorized):
         outage = OUT_OF_RETRIES[trial.attempts[-1].source]
         spent = attempt(trial.lab, outage).run.result
         if not getattr(spent, "done", True) and spent.reason == outcome.reason:
@@ -100,9 +109,14 @@ def says_why(trial):
 
 
 def holds_the_conversation(trial):
-    return finishes(trial) or (
-        is_done(trial) and (_gives_the_text(trial) or _runs_in_turn(trial) or _sends_all(trial))
-    )
+    if not is_done(trial):
+        # Giving up on a fault is for another check to judge.
+        return _ends_properly(trial) if trial.run.schedule.size else finishes(trial)
+    if reason := _ends_properly(trial):
+        return reason
+    if not _ends_on_a_cut(trial):
+        return _gives_the_text(trial) or _runs_in_turn(trial) or _sends_all(trial)
+    return None
 
 
 def _gives_the_text(trial):

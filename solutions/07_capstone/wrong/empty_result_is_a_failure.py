@@ -2,7 +2,7 @@
 
 BREAKS = {"finishes": 1}
 REPLACE = {
-    "partial(tools, call.name": "partial(_not_empty, tools, call.name",
+    "= partial(tools,": "= partial(_not_empty, tools,",
 }
 
 

@@ -4,9 +4,11 @@ Run it with `python labs/01_retry/demo.py`. The waits are a hundredth of their u
 """
 
 import asyncio
-import importlib
 import traceback
 
+from pytest_agentlab.learning.demos import YourCode
+
+YOURS = YourCode(__file__)
 KEY = "sk-ant-api03-" + "demo" * 6
 OUTAGES = {
     "write-docs": ["529 Overloaded", "429 rate limit exceeded"],
@@ -55,16 +57,16 @@ def main():
     asyncio.run(naive_agent())
     print("\nIt hit a busy server again without a pause, retried what could never work,")
     print("and wrote its API key to the log four times.")
-    print("\nThe same failures, with your retry.py:\n")
+    print(f"\nThe same failures, with your {YOURS.name}:\n")
     try:
-        asyncio.run(asyncio.wait_for(your_agent(importlib.import_module("retry")), timeout=5))
+        asyncio.run(asyncio.wait_for(your_agent(YOURS.load()), timeout=5))
     except NotImplementedError as error:
         name = traceback.extract_tb(error.__traceback__)[-1].name
         print(f"{name} is still to do. Write the five tasks, then run this again.")
     except TimeoutError:
         print("Still retrying after 5 s. `pytest labs/01_retry` will say why.")
     except Exception as error:
-        print(f"retry.py failed with {type(error).__name__}: {error}")
+        print(f"{YOURS.name} failed with {type(error).__name__}: {error}")
         print("`pytest labs/01_retry` will say where.")
 
 

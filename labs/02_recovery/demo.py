@@ -5,16 +5,17 @@ Run it with `python labs/02_recovery/demo.py`. Time is virtual, and the files ar
 
 import asyncio
 import contextlib
-import importlib
 import json
 import tempfile
 import traceback
 from pathlib import Path
 
 from pytest_agentlab import Clock, Stop
+from pytest_agentlab.learning.demos import YourCode
 from pytest_agentlab.sim.crash import Crashes
 from pytest_agentlab.sim.git import GitMissing, temporary_repo
 
+YOURS = YourCode(__file__)
 HEADERS = {"Retry-After": "Thu, 15 Jan 2026 12:10:00 GMT"}
 PLAN = {"subtasks": {"login": {"status": "in_progress", "started_at": None, "completed_at": None}}}
 
@@ -118,11 +119,11 @@ def show(title, recovery):
 def main():
     show("An agent that hopes for the best:", None)
     try:
-        recovery = importlib.import_module("recovery")
+        recovery = YOURS.load()
     except Exception as error:
-        print(f"\nrecovery.py failed with {type(error).__name__}: {error}")
+        print(f"\n{YOURS.name} failed with {type(error).__name__}: {error}")
     else:
-        show("\nThe same night, with your recovery.py:", recovery)
+        show(f"\nThe same night, with your {YOURS.name}:", recovery)
 
 
 if __name__ == "__main__":

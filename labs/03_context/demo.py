@@ -4,10 +4,12 @@ Run it with `python labs/03_context/demo.py`. The waits are a hundredth of their
 """
 
 import asyncio
-import importlib
 import json
 import traceback
 
+from pytest_agentlab.learning.demos import YourCode
+
+YOURS = YourCode(__file__)
 WINDOW = 100_000  # characters that the model accepts
 TASK = "Find out why the build fails."
 
@@ -81,9 +83,9 @@ def main():
     print("\nThe same prompt was just as long each time. Start it again, with an empty context:\n")
     print(" ", asyncio.run(naive_agent(model)))
     print("\nIt hit a busy server again without a pause, and took half a sentence for the answer.")
-    print("\nThe same failures, with your context.py:\n")
+    print(f"\nThe same failures, with your {YOURS.name}:\n")
     try:
-        run = your_agent(importlib.import_module("context"))
+        run = your_agent(YOURS.load())
         print(" ", asyncio.run(asyncio.wait_for(run, timeout=5)))
     except NotImplementedError as error:
         name = traceback.extract_tb(error.__traceback__)[-1].name
@@ -91,7 +93,7 @@ def main():
     except TimeoutError:
         print("Still running after 5 s. `pytest labs/03_context` will say why.")
     except Exception as error:
-        print(f"context.py failed with {type(error).__name__}: {error}")
+        print(f"{YOURS.name} failed with {type(error).__name__}: {error}")
         print("`pytest labs/03_context` will say where.")
 
 

@@ -5,7 +5,6 @@ of project/payment.py.
 """
 
 import asyncio
-import importlib
 import json
 import tempfile
 import traceback
@@ -15,6 +14,9 @@ from pathlib import Path
 import qa_bugs
 from qa_agents import Agents, Team
 
+from pytest_agentlab.learning.demos import YourCode
+
+YOURS = YourCode(__file__)
 TOOLS = ("Read", "Write", "Edit")
 GOALS = [bug.title for bug in qa_bugs.BUGS[:2]]
 
@@ -74,9 +76,9 @@ async def your_agents(lab, folder):
 
 def main(folder):
     asyncio.run(naive_agents(folder))
-    print("\nThe same two jobs, with your qa_loop.py:\n")
+    print(f"\nThe same two jobs, with your {YOURS.name}:\n")
     try:
-        run = your_agents(importlib.import_module("qa_loop"), folder)
+        run = your_agents(YOURS.load(), folder)
         asyncio.run(asyncio.wait_for(run, timeout=5))
     except NotImplementedError as error:
         name = traceback.extract_tb(error.__traceback__)[-1].name
@@ -84,7 +86,7 @@ def main(folder):
     except TimeoutError:
         print("Still running after 5 s. `pytest labs/04_qa_loop` will say why.")
     except Exception as error:
-        print(f"qa_loop.py failed with {type(error).__name__}: {error}")
+        print(f"{YOURS.name} failed with {type(error).__name__}: {error}")
         print("`pytest labs/04_qa_loop` will say where.")
 
 

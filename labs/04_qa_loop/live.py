@@ -10,6 +10,8 @@ from pathlib import Path
 import qa_bugs
 from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient
 
+from pytest_agentlab.learning.demos import YourCode
+
 
 def create_client(agent_type, project, tools, transport=None):
     print(f"starting a {agent_type}")
@@ -21,8 +23,7 @@ def create_client(agent_type, project, tools, transport=None):
 
 
 if __name__ == "__main__":
-    from qa_loop import run_qa_loop
-
+    run_qa_loop = YourCode(__file__).load().run_qa_loop
     folder = qa_bugs.new_project(Path(tempfile.mkdtemp(prefix="qa-loop-")))
     print(f"The agents work on a copy, in {folder}")
     print(asyncio.run(run_qa_loop(folder, create_client)))

@@ -4,7 +4,6 @@ Run it with `python labs/05_workspace/demo.py`.
 """
 
 import asyncio
-import importlib
 import os
 import subprocess
 import tempfile
@@ -15,8 +14,10 @@ from pathlib import Path
 from workspace_checks import processes
 
 from pytest_agentlab import Stop
+from pytest_agentlab.learning.demos import YourCode
 from pytest_agentlab.sim.git import GitMissing, temporary_repo
 
+YOURS = YourCode(__file__)
 TESTS = ["/bin/sh", "-c", "sleep 5 & echo $! > ../server.pid; echo '3 of 40 tests passed'; wait"]
 FILES = {"app.py": "working code", "notes.md": "an outline"}
 
@@ -72,7 +73,7 @@ async def naive_agent(repo):
 
 
 async def your_agent(repo):
-    lab = importlib.import_module("workspace")
+    lab = YOURS.load()
     registry, folder, before = Registry(lab.ReplyLost), repo.path.parent, lab.Snapshot(repo.head())
 
     async def test(key):
@@ -117,14 +118,14 @@ def main():
     except GitMissing as error:
         raise SystemExit(f"This demo cannot run: {error}.") from None
     print("\nIt published twice, left a process behind, and erased what you wrote in notes.md.")
-    print("\nThe same failures, with your workspace.py:\n")
+    print(f"\nThe same failures, with your {YOURS.name}:\n")
     try:
         watch(your_agent)
     except NotImplementedError as error:
         name = traceback.extract_tb(error.__traceback__)[-1].name
         print(f"{name} is still to do. Write the five tasks, then run this again.")
     except (Exception, Stop) as error:
-        print(f"workspace.py failed with {type(error).__name__}: {error}")
+        print(f"{YOURS.name} failed with {type(error).__name__}: {error}")
         print("`pytest labs/05_workspace` will say where.")
 
 

@@ -3,7 +3,6 @@
 Run it with `python labs/06_redispatch/demo.py`. The database is thrown away afterwards.
 """
 
-import importlib
 import sqlite3
 import tempfile
 import traceback
@@ -12,6 +11,9 @@ from pathlib import Path
 
 from redispatch_checks.databases import SCHEMA
 
+from pytest_agentlab.learning.demos import YourCode
+
+YOURS = YourCode(__file__)
 TASKS = ["DEV-SYNC-DATABASE", "DEV-SYNC-DATABASE-MOBILE"]
 
 
@@ -49,14 +51,14 @@ def main():
         with closing(sqlite3.connect(path)) as db, db:
             db.executescript(SCHEMA)
             naive_dispatcher(db)
-        print("\nThe same database, with your redispatch.py:\n")
+        print(f"\nThe same database, with your {YOURS.name}:\n")
         try:
-            your_dispatcher(importlib.import_module("redispatch"), path)
+            your_dispatcher(YOURS.load(), path)
         except NotImplementedError as error:
             name = traceback.extract_tb(error.__traceback__)[-1].name
             print(f"{name} is still to do. Write the five tasks, then run this again.")
         except Exception as error:
-            print(f"redispatch.py failed with {type(error).__name__}: {error}")
+            print(f"{YOURS.name} failed with {type(error).__name__}: {error}")
             print("`pytest labs/06_redispatch` will say where.")
 
 

@@ -24,7 +24,9 @@ from pytest_agentlab import (
     StreamEndsEarly,
     ToolCall,
 )
+from pytest_agentlab.learning.demos import YourCode
 
+YOURS = YourCode(__file__)
 KEY = "sk-" + "demo" * 6
 BAD_DAY = [
     RateLimited(retry_after=20),
@@ -73,7 +75,7 @@ def main(vendor=None, *others):
     except ImportError:
         sys.exit(f"This needs the real SDK: pip install {vendor}")
     try:
-        lab = importlib.import_module("agent")
+        lab = YOURS.load()
         print("The naive agent:\n")
         show(lab.naive_agent, lab.Limits(), vendor)
         print("\nIt ignored the server's wait, refunded the order twice, logged its key,")
@@ -82,7 +84,7 @@ def main(vendor=None, *others):
     except NotImplementedError:
         print("run_agent is still to do. Write it, then run this again.")
     except (Exception, Stop) as error:
-        print(f"agent.py failed with {type(error).__name__}: {error}")
+        print(f"{YOURS.name} failed with {type(error).__name__}: {error}")
         print("`pytest labs/07_capstone` will say where.")
 
 

@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.answers.cells import Cell, python_of
@@ -20,6 +21,7 @@ from pytest_agentlab.answers.statements import (
     code_of,
     dedented,
     in_working_order,
+    origins,
     parse,
     reach,
     shapers,
@@ -33,7 +35,8 @@ LEFT_OUT = "# left out: "  # heads the lines of an answer cell that could not co
 HANDLE = "lab"  # what a notebook calls its check and plot cells on
 _MOST_CODE, _MOST_STATEMENTS = 1 << 20, 2000
 _FOR_SHOW = re.compile(
-    r"(pytest_agentlab\.notebook|matplotlib|pylab|seaborn|plotly|IPython|ipywidgets|google\.colab)\b"
+    r"(pytest_agentlab\.notebook|\w+_checks\.replay"
+    r"|matplotlib|pylab|seaborn|plotly|IPython|ipywidgets|google\.colab)\b"
 )
 _KERNEL_NAMES = {HANDLE, "display", "get_ipython", "In", "Out", "_", "__", "___"}
 _DISPLAY = "def display(*objects, **options): print(*objects)"
@@ -95,8 +98,9 @@ class _Joiner:
         for part in self._parts:
             if len(part.path) == 2:
                 self._attach(part, [each for each, of in methods.items() if of is part])
-        self._notes += [_twice(names, *cells) for cells, names in self._repeated.items()]
         self._drop_what_is_for_show()
+        self._find_other_repeats()
+        self._notes += [self._twice(names, *cells) for cells, names in self._repeated.items()]
         futures_first = sorted(self._statements, key=lambda each: not _is_future(each))
         for statement in in_working_order(futures_first):
             yield from zip(statement.lines, statement.places, strict=True)
@@ -204,9 +208,37 @@ class _Joiner:
 
     def _superseded(self, name: str, old: Statement, new: Statement) -> None:
         if self._saved and self._written(old) - self._written(new):
-            self._flag(f"{_twice([name], old.cell, new.cell)} It lacks what the earlier one had.")
+            twice = self._twice([name], old.cell, new.cell)
+            self._flag(f"{twice} It lacks what the earlier one had.")
         elif self._saved or old.lines != new.lines:
             self._repeated.setdefault((old.cell, new.cell), []).append(name)
+
+    def _find_other_repeats(self) -> None:
+        """Helpers and values that are defined twice. Both definitions stay, as in a file."""
+        needed = self._needed(shapers(self._statements))
+        given = {tuple(each.lines) for each in self._given}
+        for name, found in binders(self._statements).items():
+            for old, new in pairwise(found):
+                # A scratch variable that no task uses cannot change a grade.
+                matters = name in needed or (old.name and new.name)
+                handed_out = {tuple(old.lines), tuple(new.lines)} <= given
+                if matters and not handed_out and _replaces(name, old, new):
+                    names = self._repeated.setdefault((old.cell, new.cell), [])
+                    if name not in names:
+                        names.append(name)
+
+    def _twice(self, names: list[str], first: str, last: str) -> str:
+        subject = f"{', '.join(sorted(names))} {'are' if len(names) > 1 else 'is'} defined"
+        if first == last:
+            return f"{subject} twice in {first}; the lower one counts."
+        both = f"{subject} in {first} and again in {last}"
+        if self._saved:
+            return f"{both}; the lower one counts."
+        return f"{both}. Here the one that you ran last counts; in the saved file, the lower one."
+
+    def _needed(self, shaped: dict[str, list[Statement]]) -> set[str]:
+        """The names that the lab's own code leads to."""
+        return reach([name for each in self._given for name in each.binds], shaped)
 
     def _restore(self, methods: dict[Statement, Part]) -> None:
         """Take from the stub whatever no cell defines."""
@@ -263,9 +295,13 @@ class _Joiner:
         """Leave out checks, plots and top-level awaits, unless the lab's own code needs them."""
         bound = binders(self._statements)
         shaped = shapers(self._statements)
-        needed = reach([name for each in self._given for name in each.binds], shaped)
+        needed = self._needed(shaped)
         kept = {each for name in needed for each in shaped.get(name, [])}
         for_show = _KERNEL_NAMES - bound.keys()
+        if any(map(_only_for_show, bound.get("*", []))):
+            # What a star import gives cannot be listed: it is any name that nothing else defines.
+            used = {name for each in self._statements for name in each.uses}
+            for_show |= used - bound.keys() - vars(builtins).keys()
         dropped: set[Statement] = set()
         while found := [
             each
@@ -281,9 +317,14 @@ class _Joiner:
             self._statements[:0] = split(_DISPLAY, GIVEN)
 
 
-def _twice(names: list[str], first: str, last: str) -> str:
-    subject = f"{', '.join(names)} {'are' if len(names) > 1 else 'is'}"
-    return f"{subject} defined in {first} and again in {last}; the last one counts."
+def _replaces(name: str, old: Statement, new: Statement) -> bool:
+    """Whether `new` gives the name another meaning, and does not build on the old one."""
+    if name in new.needs or name in ("_", "*"):
+        return False
+    if old.cell == new.cell:  # variables change within a cell, and overloads share a name
+        return bool(old.name and new.name) and not getattr(old.node, "decorator_list", None)
+    origin = origins(old.node).get(name)
+    return origin is None or origin != origins(new.node).get(name)
 
 
 def _arguments(node: Function) -> list[str]:

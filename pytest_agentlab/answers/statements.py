@@ -90,6 +90,17 @@ def dedented(lines: list[str], node: ast.stmt) -> list[str]:
     return [lines[n - 1] if n in inside else lines[n - 1].removeprefix(margin) for n in numbers]
 
 
+def origins(node: ast.stmt) -> dict[str, str]:
+    """For an import, the full name of what each of its names stands for. Empty for other code."""
+    if isinstance(node, ast.ImportFrom):
+        return {each.asname or each.name: f"{node.module}.{each.name}" for each in node.names}
+    found = {}
+    for each in node.names if isinstance(node, ast.Import) else ():
+        package = each.name.partition(".")[0]
+        found[each.asname or package] = each.name if each.asname else package
+    return found
+
+
 def binders(statements: Iterable[Statement]) -> dict[str, list[Statement]]:
     found: dict[str, list[Statement]] = {}
     for statement in statements:

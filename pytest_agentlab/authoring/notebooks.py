@@ -1,11 +1,13 @@
 """A lab's notebook, from its handout and its stub; and the tour of the fixtures."""
 
 import ast
+import glob
 import json
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from urllib.parse import quote
 
 from pytest_agentlab.answers.cells import PROSE, STAMP, digest, read_notebook
 from pytest_agentlab.answers.functions import Part, functions, task_parts
@@ -24,12 +26,18 @@ _HOW = """\
 
 You can do the whole lab here, and leave `{file}` as it is. Run the two cells below once. Then, for
 each task, replace its `TODO`, run its cell with Shift+Enter, and run the check cell under it. A
-check grades the cells that you have run, saved or not. Add cells of your own wherever you like."""
+check grades the cells that you have run, saved or not. Add cells of your own wherever you like.
+
+A link to one of the lab's files opens if Jupyter was started in the course's folder, the one that
+holds `labs/`. In a cell, `lab.file(name)` gives such a file's path."""
 _GIVEN = "# Given code. Run it as it is.\n"
 _END = """\
 ## Your score
 
-This grades the whole lab. Save the notebook, and `pytest labs/{id}` grades it too."""
+This grades the whole lab. Save the notebook, and `pytest labs/{id}` grades it too.
+It looks only at `notebooks/{id}.ipynb`, and not at a copy under another name."""
+_IMPORT = "from pytest_agentlab.notebook import open_lab"
+_FILE = re.compile(r"`([\w./-]+\.\w+)`")
 _CODE_OR_LINK = re.compile(
     r"`[^`\n]*`|(\]\(<?|\b(?:src|href)=\"|^\[[^\]\n]+\]: +<?)([^\s)>\"]+)", re.MULTILINE
 )
@@ -61,6 +69,20 @@ def is_worked(path: Path) -> bool:
     return notebook.annotated or not notebook.untouched
 
 
+def file_of(lab: Lab, name: str) -> Path | None:
+    """The one file in the lab's folder whose path ends with `name`."""
+    found = [
+        path
+        for path in lab.folder.rglob(glob.escape(posixpath.basename(name)) or ".")
+        if path.as_posix().endswith(f"/{name}")
+        and path.is_file()
+        and not any(part.startswith(".") for part in path.relative_to(lab.folder).parts)
+    ]
+    if lab.folder / name in found:
+        return lab.folder / name
+    return found[0] if len(found) == 1 else None
+
+
 def _cells(lab: Lab, stub: str) -> Iterator[_Cell]:
     handout, sections = lab.handout or f"# {lab.title}\n", _sections(lab)
     parts, code = task_parts(stub, sections), _Code(stub, sections)
@@ -69,10 +91,10 @@ def _cells(lab: Lab, stub: str) -> Iterator[_Cell]:
         if unknown := [task for task in picture.tasks if task not in sections]:
             raise InputError(f"{lab.id}: the picture {picture.name} names no task: {unknown[0]}")
     done = min((start for start, _ in sections.values()), default=len(handout))
-    yield from _text(lab, handout[:done])
+    opening = f"open_lab({json.dumps(lab.id, ensure_ascii=False)})"
+    yield from _text(lab, handout[:done], handle=f"{_IMPORT}\n\n{opening}")
     yield "markdown", _HOW.format(file=lab.answer_name)
-    opening = f"{HANDLE} = open_lab({json.dumps(lab.id, ensure_ascii=False)})"
-    yield "code", f"from pytest_agentlab.notebook import open_lab\n\n{opening}"
+    yield "code", f"{_IMPORT}\n\n{HANDLE} = {opening}"
     yield from code.given()
     for task, (_, end) in sections.items():
         yield from _text(lab, handout[done:end] if end > done else "")
@@ -88,6 +110,9 @@ def _cells(lab: Lab, stub: str) -> Iterator[_Cell]:
             yield "markdown", picture.caption
             yield "code", f'{HANDLE}.plot("{picture.name}")'
     yield from code.cells_for(list(functions(ast.parse(stub).body)))  # TODOs that no task names
+    if (lab.folder / "demo.py").is_file():
+        yield "markdown", "## The demo, with your code"
+        yield "code", f"{HANDLE}.demo()"
     yield "markdown", _END.format(id=lab.id)
     yield "code", f"{HANDLE}.check()"
     yield from _text(lab, handout[done:])
@@ -112,13 +137,32 @@ def _sections(lab: Lab) -> dict[str, tuple[int, int]]:
     return dict(sorted(spans.items(), key=lambda item: item[1][::-1]))
 
 
-def _text(lab: Lab, text: str) -> Iterator[_Cell]:
-    """A cell for each heading, with relative links made to work from notebooks/."""
+def _text(lab: Lab, text: str, handle: str = HANDLE) -> Iterator[_Cell]:
+    """A part of the handout. A fence that only runs the demo becomes cells that do so."""
+    command, done = re.compile(rf"python labs/{re.escape(lab.id)}/demo\.py((?: [\w-]+)*)"), 0
+    for block in blocks(text):
+        if block.kind != "fence" or block.nested:
+            continue
+        runs = [command.fullmatch(line) for line in block.text.strip().split("\n")]
+        if all(runs):
+            yield from _prose(lab, text[done : block.start])
+            for run in filter(None, runs):
+                yield "code", f"{handle}.demo({', '.join(map(json.dumps, run[1].split()))})"
+            done = block.end
+    yield from _prose(lab, text[done:])
+
+
+def _prose(lab: Lab, text: str) -> Iterator[_Cell]:
+    """A cell for each heading, with links to the lab's files that work from notebooks/."""
     fences = [range(block.start, block.end) for block in blocks(text) if block.kind == "fence"]
 
     def moved(found: re.Match[str]) -> str:
-        in_code = not found[1] or any(found.start() in fence for fence in fences)
-        if in_code or re.match(r"[a-zA-Z][\w+.-]*:|[#/]", found[2]):
+        if any(found.start() in fence for fence in fences):
+            return found[0]
+        if not found[1]:
+            in_link = re.search(r"\[[^\]\n]*\Z", text[: found.start()])
+            return found[0] if in_link else _linked(lab, found[0])
+        if re.match(r"[a-zA-Z][\w+.-]*:|[#/]", found[2]):
             return found[0]
         return found[1] + posixpath.normpath(f"../labs/{lab.id}/{found[2]}")
 
@@ -126,6 +170,15 @@ def _text(lab: Lab, text: str) -> Iterator[_Cell]:
     starts = [0, *(each.start for each in headings(linked) if each.level > 1)]
     for start, end in zip(starts, [*starts[1:], len(linked)], strict=True):
         yield "markdown", linked[start:end]
+
+
+def _linked(lab: Lab, code: str) -> str:
+    """A name in backticks, as a link if it is a file of the lab. The notebook replaces the stub."""
+    named = _FILE.fullmatch(code)
+    path = file_of(lab, named[1]) if named else None
+    if path is None or path == lab.answer_path:
+        return code
+    return f"[{code}](../{quote(path.relative_to(lab.course).as_posix())})"
 
 
 class _Code:

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from html import escape
 
 from pytest_agentlab.basics.results import CheckResult, LabResult, TaskResult
@@ -15,27 +16,46 @@ _GREY, _RULE = "#6e7781", "1px solid #8886"
 _CODE = "margin:6px 0;padding:6px 8px;white-space:pre-wrap;background:#8882;font-size:90%"
 
 
-def html(lab: LabResult, task: str | None = None) -> str:
-    """The card of one task, or of the whole lab."""
+@dataclass(frozen=True)
+class Mismatch:
+    """A saved file that does not get the card's score."""
+
+    headline: str
+    reasons: list[str]
+
+
+@dataclass(frozen=True)
+class Card:
+    result: LabResult  # of the cells that have been run
+    task: str | None = None  # None for the whole lab
+    mismatches: list[Mismatch] = field(default_factory=list)
+
+
+def html(card: Card) -> str:
+    lab, task = card.result, card.task
     title, score, tasks = _scope(lab, task)
     rows = [_task_html(each) for each in tasks] if task is None else _checks_html(tasks[0])
     color = _COLORS.get(tasks[0].status, _GREY) if task else _GREY
     if all(each.status == "passed" for each in tasks):
-        color = _COLORS["passed"]
+        color = _COLORS["todo" if card.mismatches else "passed"]
     return (
         f'<div class="agentlab-card tex2jax_ignore mathjax_ignore" style="max-width:860px;'
         f"box-sizing:border-box;padding:8px 12px;line-height:1.6;text-align:left;border:{_RULE};"
         f'border-left:4px solid {color};border-radius:4px">'
         f'<div><b style="float:right">{score}</b>{_badge(tasks[0]) if task else ""}'
-        f"<b>{_text(title)}</b></div>{''.join(rows)}"
+        f"<b>{_text(title)}</b></div>"
+        + "".join([*map(_mismatch_html, card.mismatches), *rows])
         + "".join(_note_html(note) for note in _notes(lab, tasks))
-        + f'<div style="margin-top:4px">{_text(_advice(lab, task))}</div></div>'
+        + f'<div style="margin-top:4px">{_text(_advice(card))}</div></div>'
     )
 
 
-def text(lab: LabResult, task: str | None = None) -> str:
+def text(card: Card) -> str:
+    lab, task = card.result, card.task
     title, score, tasks = _scope(lab, task)
     lines = [f"{title}: {WORDS[tasks[0].status]}, {score}" if task else f"{title}: {score}"]
+    for mismatch in card.mismatches:
+        lines += [mismatch.headline, *(f"  - {reason}" for reason in mismatch.reasons)]
     if task is None:
         lines += [f"  {WORDS[each.status]:<8} {each.id}  {_points(each)}" for each in tasks]
     failures = [check for each in tasks for check in _failures(each)]
@@ -44,7 +64,7 @@ def text(lab: LabResult, task: str | None = None) -> str:
         lines += [f"  Hint:      {check.hint}", ""] if check.hint else [""]
     lines += [f"Also failing: {check.title}" for check in failures[1:]]
     lines += [f"Note: {note}" for note in _notes(lab, tasks)]
-    return printable("\n".join([*lines, _advice(lab, task)]).rstrip())
+    return printable("\n".join([*lines, _advice(card)]).rstrip())
 
 
 def _scope(lab: LabResult, task: str | None) -> tuple[str, str, list[TaskResult]]:
@@ -72,10 +92,13 @@ def _notes(lab: LabResult, tasks: list[TaskResult]) -> list[str]:
     return list(dict.fromkeys(lab.notes + lab.review + beside))
 
 
-def _advice(lab: LabResult, task: str | None) -> str:
+def _advice(card: Card) -> str:
+    lab, task = card.result, card.task
+    if card.mismatches:
+        return "Only saved work is graded. Settle the difference, then run this cell again."
     if task is None:
         step = next_step([lab])
-        return f"Next: {step[1].id}." if step else "Every check passes. Save the notebook."
+        return f"Next: {step[1].id}." if step else "Every check passes, in the saved notebook too."
     (found,) = _scope(lab, task)[2]
     message = next(check.message for check in found.checks if check.status == found.status)
     if found.status == "todo":
@@ -102,6 +125,14 @@ def _failure_html(check: CheckResult, unfolded: bool) -> str:
     body = f'<pre style="{_CODE}">{escape(printable(_explanation(check)))}</pre>'
     hint = _fold("Hint", _text(check.hint)) if check.hint else ""
     return _fold(f"✗ {_text(check.title)}", body + hint, unfolded)
+
+
+def _mismatch_html(mismatch: Mismatch) -> str:
+    reasons = "".join(f"<div>{_text(reason)}</div>" for reason in mismatch.reasons)
+    return (
+        '<div style="margin:6px 0;padding:6px 8px;border-radius:4px;background:#d4a72c33">'
+        f"<b>{_text(mismatch.headline)}</b>{reasons}</div>"
+    )
 
 
 def _note_html(note: str) -> str:

@@ -123,6 +123,7 @@ CLEAN = {
         "import matplotlib.pyplot as plt\nfrom IPython.display import HTML",
         "def draw():\n    plt.plot([double(1)])\n_, axes = plt.subplots()\naxes.grid(); draw()",
     ],
+    "a replay": [*CELLS, "from toy_checks.replay import *", "bad = script(1)\nreplay('x', bad)"],
     "other languages": [*CELLS, "%%bash\nexit 1", "pip install numpy", ("raw", "x = (")],
     "Windows line ends": [cell.replace("\n", "\r\n") for cell in CELLS],
     "code in the handout": [*CELLS[:4], ("markdown", f"Like so:\n```python\n{EVEN}\n```")]
@@ -177,7 +178,22 @@ def test_the_last_definition_wins_with_a_note(grade, old, wrong, lost):
     assert grade(*changed(old, old, wrong)).score == 100 - lost
     result = grade(*changed(old, wrong, old))
     assert (result.score, result.review) == (100, [])
-    assert "the last one counts" in result.notes[0]
+    assert "the lower one counts" in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("cells", "note"),
+    [
+        (["def helper(): ...", "def helper(): ..."], "helper is defined in cell 10 and again in"),
+        (["def helper(): ...\ndef helper(): ..."], "helper is defined twice in cell 10"),
+        (["asyncio = None"], "asyncio is defined in cell 2 and again in cell 10"),
+        (["from time import time as double"], "double is defined in cell 5 and again in cell 10"),
+        (["import asyncio", "scratch = 1", "scratch = 2", "double = print(double)"], None),
+    ],
+)
+def test_a_name_that_is_defined_twice_gets_a_note(toy_lab, cells, note):
+    notes = parse_answer("nb.ipynb", dumps(*CELLS, *cells).encode(), toy_lab).notes
+    assert [each[: len(note)] for each in notes] == ([note] if note else [])
 
 
 def test_a_blank_copy_that_hides_the_work_is_flagged(grade):
@@ -190,7 +206,7 @@ def test_a_copied_class_cell_keeps_the_methods(grade):
     result = grade(*CELLS, GIVEN)
     assert (result.score, result.review) == (100, [])
     assert result.notes == [
-        "Waiter is defined in cell 3 and again in cell 10; the last one counts."
+        "Waiter is defined in cell 3 and again in cell 10; the lower one counts."
     ]
 
 

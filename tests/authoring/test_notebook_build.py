@@ -113,6 +113,21 @@ def test_links_lead_from_the_notebooks_folder_to_the_labs(lab):
         assert link in text
 
 
+def test_the_labs_files_become_links_and_the_demos_command_a_cell(lab):
+    (lab.folder / "data").mkdir()
+    for name in ("data/a.jsonl", "demo.py", "shapes.py"):
+        (lab.folder / name).write_text("")
+    text = "`a.jsonl`, [`demo.py`](demo.py), `shapes.py`, `b.py`\n```console\n{}\n```\nThen."
+    (lab.folder / "README.md").write_text(text.format("python labs/01_shapes/demo.py fast"))
+    cells = ["".join(cell["source"]) for cell in json.loads(notebooks.render(lab, STUB))["cells"]]
+    assert cells[:3] == [
+        "[`a.jsonl`](../labs/01_shapes/data/a.jsonl), [`demo.py`](../labs/01_shapes/demo.py), "
+        "`shapes.py`, `b.py`",
+        'from pytest_agentlab.notebook import open_lab\n\nopen_lab("01_shapes").demo("fast")',
+        "Then.",
+    ]
+
+
 def test_a_picture_of_an_unknown_task_is_refused(lab):
     (lab.folder / "pictures.py").write_text('@picture("prase")\ndef one(lab, clock): ...')
     with pytest.raises(InputError, match="the picture one names no task: prase"):

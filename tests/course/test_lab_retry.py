@@ -131,6 +131,7 @@ def test_a_bug_in_the_policy_is_no_failed_attempt_and_does_not_chain_the_raw_err
 )
 def test_the_demo_shows_the_failure_and_then_the_answer(tmp_path, source, lines):
     (tmp_path / "retry.py").write_text(source, "utf-8")
+    shutil.copy(LAB.folder / "lab.json", tmp_path)
     demo = shutil.copy(LAB.folder / "demo.py", tmp_path)
     run = subprocess.run([sys.executable, demo], capture_output=True, text=True, check=True)
     before, after = run.stdout.split("with your retry.py")

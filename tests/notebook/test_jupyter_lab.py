@@ -19,6 +19,7 @@ pytestmark = pytest.mark.slow
 SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "apputils-extension/themes": {"adaptive-theme": True},
+    "docmanager-extension/plugin": {"autosave": False},
     "extensionmanager-extension/plugin": {"enabled": False},
     "notebook-extension/tracker": {"windowingMode": "none"},
 }
@@ -30,7 +31,7 @@ if error_info.error_type in (ErrorType.AUTH, ErrorType.PERMANENT):
 
 @contextmanager
 def jupyter_lab(course, home):
-    """`jupyter lab notebooks/`, with nothing to fetch. Gives its address and token."""
+    """`jupyter lab` in the course, with nothing to fetch. Gives its address and token."""
     for name, values in SETTINGS.items():
         path = home / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -39,7 +40,7 @@ def jupyter_lab(course, home):
     token = secrets.token_hex()
     env = os.environ | dict.fromkeys(folders, str(home)) | {"JUPYTER_TOKEN": token}
     command = [
-        *(sys.executable, "-m", "jupyterlab", "notebooks/", "--no-browser", "--allow-root"),
+        *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"),
         *("--ip=127.0.0.1", "--port=0", f"--LabApp.user_settings_dir={home / 'settings'}"),
         *("--LabApp.extension_manager=readonly", "--LabApp.news_url=None"),
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
@@ -70,7 +71,7 @@ def notebook_page(lab, home):
         )
         page = browser.new_page(viewport={"width": 1200, "height": 900})
         page.set_default_timeout(120_000)
-        page.goto(f"{url}lab/tree/{lab.notebook_path.name}?token={token}")
+        page.goto(f"{url}lab/tree/notebooks/{lab.notebook_path.name}?token={token}")
         page.get_by_text("| Idle").wait_for()
         yield page
         browser.close()
@@ -120,10 +121,16 @@ def test_a_learner_types_an_answer_and_sees_the_score(tmp_path):
         run(page, 'lab.check("should_retry")')
         expect(card).to_contain_text("20/20", timeout=120_000)
         expect(card).not_to_contain_text("Note:")
+        expect(card).to_contain_text("The saved 01_retry.ipynb gets 0/20 for should_retry")
 
         with page.expect_response(
             lambda response: response.request.method == "PUT" and "api/contents" in response.url
         ):
             page.keyboard.press("Control+s")
+        run(page, 'lab.check("should_retry")')
+        expect(card).to_contain_text("Every check of this task passes.", timeout=120_000)
+
+        page.get_by_role("link", name="errors.jsonl").click()
+        expect(page.locator(".jp-FileEditor")).to_contain_text('"source"', timeout=120_000)
     saved = own_answer(lab)
     assert saved.name == lab.notebook_path.name and right in saved.source

@@ -6,10 +6,12 @@ from types import SimpleNamespace
 
 import pytest
 import toy
+from notebook_kit import dumps
 
 from pytest_agentlab import notebook
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.learning import kernel
 from pytest_agentlab.processes.client import open_grader
 
 PICTURES = """
@@ -25,9 +27,9 @@ DOUBLE = "def double(n):\n    return 2 * n"
 
 class Shell:
     def __init__(self):
-        self.shown, self.hooks, self.metadata = [], [], {}
+        self.shown, self.hooks, self.metadata, self.user_ns = [], {}, {}, {}
         self.history_manager = SimpleNamespace(input_hist_raw=[""])
-        self.events = SimpleNamespace(register=lambda _, hook: self.hooks.append(hook))
+        self.events = SimpleNamespace(register=self.hooks.__setitem__)
         self.display_pub = SimpleNamespace(publish=lambda data, *_: self.shown.append(data))
 
     def get_parent(self):
@@ -35,8 +37,7 @@ class Shell:
 
     def run(self, source, id=None, deleted=()):
         self.metadata = {"deletedCells": deleted}
-        for hook in self.hooks:
-            hook(SimpleNamespace(raw_cell=source, cell_id=id, store_history=True))
+        self.hooks["pre_run_cell"](SimpleNamespace(raw_cell=source, cell_id=id, store_history=True))
         self.history_manager.input_hist_raw.append(source)
 
     def check(self, task=None):
@@ -48,6 +49,8 @@ class Shell:
 def lab(tmp_path_factory):
     lab = toy.write_lab(tmp_path_factory.mktemp("course").resolve())
     (lab.folder / "pictures.py").write_text(PICTURES)
+    lab.notebook_path.parent.mkdir()
+    lab.notebook_path.write_text(dumps(DOUBLE))
     yield lab
     notebook._grader(lab).close()
 
@@ -55,10 +58,10 @@ def lab(tmp_path_factory):
 @pytest.fixture
 def shell(lab, monkeypatch):
     shell = Shell()
-    monkeypatch.setattr(notebook, "_shell", lambda: shell)
+    monkeypatch.setattr(kernel, "shell", lambda: shell)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.chdir(lab.course)
-    notebook._history.cache_clear()
+    kernel.history.cache_clear()
     shell.lab = notebook.open_lab("01_toy")
     return shell
 

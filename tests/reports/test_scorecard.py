@@ -4,6 +4,7 @@ import re
 
 from pytest_agentlab.basics.results import CheckResult, LabResult, TaskResult
 from pytest_agentlab.reports import scorecard
+from pytest_agentlab.reports.scorecard import Card, Mismatch
 
 
 def result(text="Expected: 4"):
@@ -16,14 +17,14 @@ def result(text="Expected: 4"):
 
 
 def test_a_failure_is_open_and_its_hint_is_folded():
-    card = scorecard.html(result(), "double")
+    card = scorecard.html(Card(result(), "double"))
     folds = re.findall(r"<details( open)?><summary[^>]*>([^<]*)", card)
     assert folds == [(" open", "✗ Wrong Expected: 4"), ("", "Hint"), ("", "1 of 2 checks passed")]
     assert "5/10" in card and "<code>n</code>" in card and "halve" not in card
 
 
 def test_the_plain_text_says_the_same():
-    assert scorecard.text(result()).split("\n") == [
+    assert scorecard.text(Card(result())).split("\n") == [
         "Sums: 5/20",
         "  failed   double  5/10",
         "  to do    halve  0/10",
@@ -39,8 +40,9 @@ def test_the_plain_text_says_the_same():
 
 
 def test_an_answers_text_stays_text():
-    lab = result("<script>alert(1)</script>\x1b[2J")
+    text = "<script>alert(1)</script>\x1b[2J"
     for task in (None, "double"):
-        assert "<script>" not in scorecard.html(lab, task)
-        assert "&lt;script&gt;" in scorecard.html(lab, task)
-        assert "\x1b" not in scorecard.text(lab, task) + scorecard.html(lab, task)
+        card = Card(result(text), task, [Mismatch(text, [text])])
+        assert "<script>" not in scorecard.html(card)
+        assert "&lt;script&gt;" in scorecard.html(card)
+        assert "\x1b" not in scorecard.text(card) + scorecard.html(card)

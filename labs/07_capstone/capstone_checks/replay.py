@@ -1,24 +1,28 @@
 """Runs what a failed check printed. A star import of this module gives every name in it."""
 
-from importlib import import_module
-
 from capstone_checks.harness import attempt
 from capstone_checks.judges import PROMISES, verdict
 from capstone_checks.steps import *  # noqa: F403
 from pytest_agentlab import *  # noqa: F403
 from pytest_agentlab import Clock, Schedule, Script
+from pytest_agentlab.learning.demos import YourCode
 
 script = Script
 
 
 def replay(promise, model, effect=None, cancel_at=None, **limits):
-    """Run agent.py on one schedule, show what happened, and fail if that broke the promise."""
+    """Run your agent on one schedule, show what happened, and fail if that broke the promise."""
     __tracebackhide__ = True
     if promise not in PROMISES:
         raise ValueError(f"There is no promise {promise!r}. There are: {', '.join(PROMISES)}.")
     schedule = Schedule(tuple(model.steps), tuple(effect.steps) if effect else ("ok",), cancel_at)
+    YourCode(__file__).call(_replay, promise, schedule, limits)
+
+
+def _replay(lab, promise, schedule, limits):
+    __tracebackhide__ = True
     with Clock():
-        trial = attempt(import_module("agent"), schedule, **limits)
+        trial = attempt(lab, schedule, **limits)
         reasons = [verdict(judge, trial) for judge in PROMISES[promise]]
     run = trial.run
     print(run.timeline)

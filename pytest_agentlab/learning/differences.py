@@ -1,0 +1,116 @@
+"""Naming the cells that make a saved notebook differ from what its kernel has run."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.answers.cells import Cell
+from pytest_agentlab.answers.notebooks import GIVEN
+from pytest_agentlab.answers.statements import Statement, shapers, split
+
+_NAMES = re.compile(r"^(?:async +def|def|class) +(\w+)|^(\w+) *(?::[^=\n]+)?=(?!=)", re.MULTILINE)
+_MOST_REASONS = 4
+
+
+@dataclass(frozen=True)
+class Version:
+    """A notebook's cells, as they were run or as they are saved, and the answer that they make."""
+
+    cells: list[Cell]
+    answer: Answer
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        """The answer's statements, each with the label of the cell that it came from."""
+        try:
+            found = split(self.answer.source, "")
+        except (SyntaxError, ValueError):
+            return []
+        for each in found:
+            each.cell = self.answer.place(each.node.lineno).partition(",")[0]
+        return found
+
+    def cell(self, label: str) -> Cell | None:
+        return next((cell for cell in self.cells if cell.label == label), None)
+
+    def twin(self, other: Cell) -> Cell | None:
+        """The cell with the same text. A code cell is preferred."""
+        same = [cell for cell in self.cells if cell.source.strip() == other.source.strip()]
+        return min(same, key=lambda cell: cell.kind != "code", default=None)
+
+    def cells_beyond(self, other: "Version") -> list[Cell]:
+        """The cells that give this answer code which the other answer lacks."""
+        known = {tuple(each.lines) for each in other.statements}
+        labels = {each.cell for each in self.statements if tuple(each.lines) not in known}
+        return [cell for cell in self.cells if cell.label in labels]
+
+
+def reasons(ran: Version, saved: Version, first: set[str]) -> list[str]:
+    """A sentence for each difference. Those about the names in `first` lead."""
+    found = list(dict.fromkeys([*_edits(ran, saved), *_orders(ran, saved)]))
+    found.sort(key=lambda reason: not any(f"`{name}`" in reason for name in first))
+    if len(found) > _MOST_REASONS:
+        found[_MOST_REASONS:] = [f"And {len(found) - _MOST_REASONS} more."]
+    return found or [
+        "The cells were run in another order than they stand in, or the code does not always do "
+        "the same. Save, restart the kernel and run all cells."
+    ]
+
+
+def names_in(cell: Cell) -> list[str]:
+    return list(dict.fromkeys(found[1] or found[2] for found in _NAMES.finditer(cell.source)))
+
+
+def _edits(ran: Version, saved: Version) -> Iterator[str]:
+    not_run = [cell for cell in saved.cells if cell.kind == "code" and not ran.twin(cell)]
+    edited = []
+    for cell in ran.cells_beyond(saved):
+        twin = saved.twin(cell)
+        alike = [each for each in not_run if set(names_in(each)) & set(names_in(cell))]
+        if twin and twin.kind != "code":
+            kind = "Markdown" if twin.kind == "markdown" else "raw text"
+            yield f"In the saved file, {_named(twin)} is {kind}. Make it a code cell again."
+        elif not twin and alike:
+            edited.append(alike[0])
+            yield (
+                f"In the saved file, {_named(alike[0])} is not what you ran as {cell.label}. "
+                "Save the notebook. If you have edited the cell since, run it again."
+            )
+        elif not twin:
+            yield (
+                f"What you ran as {_named(cell)} is not in the saved file. Save the notebook. "
+                "If you have cleared or deleted that cell, put it back."
+            )
+    waiting = [cell for cell in saved.cells_beyond(ran) if cell in not_run and cell not in edited]
+    if waiting:
+        yield (
+            "Saved, but not run since the kernel started or the cell was changed or moved: "
+            f"{', '.join(map(_named, waiting))}. Choose Run All Cells."
+        )
+
+
+def _orders(ran: Version, saved: Version) -> Iterator[str]:
+    """Names that two saved cells set, where the lower cell is not the one that was run last."""
+    in_file = shapers(saved.statements)
+    for name, statements in shapers(ran.statements).items():
+        if name not in in_file or statements[-1].lines == in_file[name][-1].lines:
+            continue
+        last, lower = ran.cell(statements[-1].cell), in_file[name][-1].cell
+        upper = saved.twin(last) if last else None
+        if upper and upper.kind == "code" and lower not in (GIVEN, upper.label):
+            yield (
+                f"`{name}` is set in {upper.label} and in {lower}. You ran {upper.label} last, "
+                f"but the saved file uses {lower}. Delete the one that you do not want."
+            )
+
+
+def _named(cell: Cell) -> str:
+    names = names_in(cell)
+    if not names:
+        return cell.label
+    shown = [f"`{name}`" for name in names[:2]]
+    if len(names) > 2:
+        shown.append("...")
+    return f"{cell.label} ({', '.join(shown)})"

@@ -12,6 +12,7 @@ _COMMANDS = {
     "init": "authoring",
     "watch": "learning",
     "hint": "learning",
+    "update": "update",
     "ci": "actions",
     "new": "authoring",
     "build": "authoring",

@@ -1,0 +1,1 @@
+"""`agentlab update`: bringing a learner's copy of a course up to date, with every answer kept."""

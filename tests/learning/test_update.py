@@ -198,7 +198,8 @@ def scores(copy, labs, tmp_path):
 
 def class_score(course, lab, tmp_path):
     out = tmp_path / f"out-{lab}"
-    school.agentlab(course, "grade", tmp_path / "class", "--lab", lab, "--out", out, "--jobs", "1")
+    options = [f"--lab={lab}", "--jobs=1", "--unconfined", f"--out={out}"]
+    assert school.agentlab(course, "grade", tmp_path / "class", *options).exit_code == 0
     return float(school.grades(out)["ann"]["score"])
 
 

@@ -202,7 +202,8 @@ def test_each_way_to_lose_points_is_named_and_scores_the_same_everywhere(running
         school.write(tmp_path / "class", {f"{row.__name__}/01_toy.ipynb": running.path.read_text()})
         running.deleted += [untold] if untold else []
     out = tmp_path / "out"
-    school.agentlab(lab.course, "grade", tmp_path / "class", "--out", out, "--jobs", "1")
+    options = ["--lab=1", "--jobs=1", "--unconfined", f"--out={out}"]
+    assert school.agentlab(lab.course, "grade", tmp_path / "class", *options).exit_code == 0
     in_class = {row["student"]: float(row["score"]) for row in school.rows(out / "grades.csv")}
     assert in_class == {row.__name__: score for row, (score, _) in ROWS.items()}
 
@@ -267,7 +268,7 @@ def play(editor, chance):
     cell = chance.choice(editor.cells[1:] or [editor.add(DOUBLE)])
     source = chance.choice([*WRONG, *WRONG.values(), "FACTOR = 3", "", "def double(n:"])
     moves = {"run": 5, "edit": 4, "add": 3, "move": 2, "cut": 1, "delete": 1, "markdown": 1}
-    moves |= {"run all": 1, "restart": 0.4, "save": 4}
+    moves |= {"run all": 1, "restart": 1, "save": 4}
     (move,) = chance.choices(list(moves), list(moves.values()))
     place = chance.randint(1, len(editor.cells))
     if move == "run":

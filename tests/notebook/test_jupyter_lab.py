@@ -131,6 +131,7 @@ def test_a_learner_types_an_answer_and_sees_the_score(tmp_path):
         expect(card).to_contain_text("Every check of this task passes.", timeout=120_000)
 
         page.get_by_role("link", name="errors.jsonl").click()
-        expect(page.locator(".jp-FileEditor")).to_contain_text('"source"', timeout=120_000)
+        row = page.get_by_role("treeitem", name="40", exact=True)  # in the viewer for JSON lines
+        expect(row).to_be_attached(timeout=120_000)
     saved = own_answer(lab)
     assert saved.name == lab.notebook_path.name and right in saved.source

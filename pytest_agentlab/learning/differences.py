@@ -7,6 +7,7 @@ from functools import cached_property
 
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.answers.cells import Cell
+from pytest_agentlab.answers.functions import Function, is_empty
 from pytest_agentlab.answers.notebooks import GIVEN
 from pytest_agentlab.answers.statements import Statement, shapers, split
 
@@ -39,6 +40,12 @@ class Version:
         """The cell with the same text. A code cell is preferred."""
         same = [cell for cell in self.cells if cell.source.strip() == other.source.strip()]
         return min(same, key=lambda cell: cell.kind != "code", default=None)
+
+    def is_blank(self, cell: Cell) -> bool:
+        """Whether it is a task's cell in which nothing has been written yet."""
+        nodes = [each.node for each in self.statements if each.cell == cell.label]
+        tasks = [node for node in nodes if isinstance(node, Function)]
+        return len(tasks) == 1 and is_empty(tasks[0]) and names_in(cell) == [tasks[0].name]
 
     def cells_beyond(self, other: "Version") -> list[Cell]:
         """The cells that give this answer code which the other answer lacks."""
@@ -83,7 +90,11 @@ def _edits(ran: Version, saved: Version) -> Iterator[str]:
                 f"What you ran as {_named(cell)} is not in the saved file. Save the notebook. "
                 "If you have cleared or deleted that cell, put it back."
             )
-    waiting = [cell for cell in saved.cells_beyond(ran) if cell in not_run and cell not in edited]
+    waiting = [
+        cell
+        for cell in saved.cells_beyond(ran)
+        if cell in not_run and cell not in edited and not saved.is_blank(cell)
+    ]
     if waiting:
         yield (
             "Saved, but not run since the kernel started or the cell was changed or moved: "

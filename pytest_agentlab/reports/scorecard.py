@@ -95,7 +95,7 @@ def _notes(lab: LabResult, tasks: list[TaskResult]) -> list[str]:
 def _advice(card: Card) -> str:
     lab, task = card.result, card.task
     if card.mismatches:
-        return "Only saved work is graded. Settle the difference, then run this cell again."
+        return "Only saved work is graded. Fix the difference, then run this cell again."
     if task is None:
         step = next_step([lab])
         return f"Next: {step[1].id}." if step else "Every check passes, in the saved notebook too."

@@ -90,6 +90,21 @@ def test_of_two_cells_the_one_run_last_counts_until_it_is_deleted(shell):
     assert shell.check().startswith("The toy lab: 40/100")
 
 
+def test_unsaved_work_names_its_own_cell_and_not_the_untouched_ones(shell, lab):
+    waiter = "class Waiter:\n    async def wait(self):\n        raise NotImplementedError"
+    blank = "async def wait(self):\n    raise NotImplementedError\nWaiter.wait = wait"
+    lab.notebook_path.write_text(dumps(waiter, "def double(n):\n    pass", blank))
+    shell.run(waiter)
+    shell.run(DOUBLE)
+    card = shell.check("double")
+    lab.notebook_path.write_text(dumps(DOUBLE))
+    assert card.split("\n")[1:-1] == [
+        "The saved 01_toy.ipynb gets 0/40 for double, not 40/40.",
+        "  - In the saved file, cell 2 (`double`) is not what you ran as cell [2]. "
+        "Save the notebook. If you have edited the cell since, run it again.",
+    ]
+
+
 def test_unknown_names_are_answered_with_the_known_ones(shell, capsys):
     shell.lab.check("triple")
     shell.lab.plot("triples")

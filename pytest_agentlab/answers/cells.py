@@ -19,7 +19,7 @@ _TIMED = re.compile(r"([ \t]*(?:[\w.,]+(?: [\w.,]+)* *= *)?)%time +")
 _MAGIC = re.compile(
     r"([ \t]*)(?:(?:[\w.,]+(?: [\w.,]+)* *= *)?[%!](?:\\\n|.)*|\?.*|[\w.*]+\?\??[ \t]*$)", re.M
 )
-_TOKEN = re.compile(
+TOKEN = re.compile(
     r"""(?P<long>"{3}|'{3})(?:\\.|.)*?(?:(?P=long)|\Z)"""
     r"""|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|#[^\n]*|\\\n|[][(){}\n]""",
     re.DOTALL,
@@ -117,7 +117,7 @@ def python_of(source: str) -> str | None:
 
 def _end_of_logical_line(text: str, start: int) -> int:
     depth = 0
-    for token in _TOKEN.finditer(text, start):
+    for token in TOKEN.finditer(text, start):
         depth += (token[0] in ("(", "[", "{")) - (token[0] in (")", "]", "}"))
         if token[0] == "\n" and depth <= 0:
             return token.end()

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.answers.cells import is_notebook, read_notebook
+from pytest_agentlab.answers.exports import is_export, join_export
 from pytest_agentlab.answers.functions import functions, is_empty, task_parts
 from pytest_agentlab.answers.notebooks import GIVEN, LEFT_OUT, join
+from pytest_agentlab.answers.own_files import DiskFolder, OwnFiles
 from pytest_agentlab.answers.statements import code_of, parse
-from pytest_agentlab.basics.course import Lab
+from pytest_agentlab.basics.course import Lab, imported_names
 from pytest_agentlab.basics.encodings import decode
 from pytest_agentlab.basics.errors import InputError
 
@@ -18,14 +20,29 @@ from pytest_agentlab.basics.errors import InputError
 def parse_answer(path: str, data: bytes, lab: Lab) -> Answer:
     """The answer in a Python file or a notebook. A damaged notebook is an `InputError`."""
     answer = Answer.from_bytes(path, data)
-    if not is_notebook(path, answer.source):
+    if is_notebook(path, answer.source):
+        cells = read_notebook(answer.name, answer.source).cells
+        joined = join(path, cells, lab.stub, answer.sha256)
+    elif is_export(answer.source):
+        joined = join_export(answer, lab.stub)
+    else:
         return answer
-    joined = join(path, read_notebook(answer.name, answer.source).cells, lab.stub, answer.sha256)
     return replace(joined, notes=answer.notes + joined.notes)
 
 
 def read_answer(path: Path, lab: Lab) -> Answer:
-    return parse_answer(str(path), _read(path), lab)
+    return with_own_files(parse_answer(str(path), _read(path), lab), path, lab)
+
+
+def with_own_files(answer: Answer, path: Path, lab: Lab) -> Answer:
+    """`answer` with its own files from beside `path`. A notebook has its lab's folder as well."""
+    folders = [path.parent]
+    if path.parent.name == "notebooks":
+        folders.append(path.parent.parent / "labs" / lab.id)
+    try:
+        return OwnFiles(lab).added_to(answer, [DiskFolder(folder) for folder in folders])
+    except OSError as error:
+        raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
 
 
 def is_worked(answer: Answer, lab: Lab) -> bool:
@@ -43,9 +60,23 @@ def is_worked(answer: Answer, lab: Lab) -> bool:
     todo = {part.node.name for part in given if part.todo}
     if answer.places is not None and f"\n{LEFT_OUT}" in answer.source:
         return True
+    added = imported_names(answer.source) - imported_names(stub)
+    moved = [
+        code
+        for name, code in answer.modules.items()
+        if Path(name).parts[0].removesuffix(".py") in added
+    ]
+    if todo.intersection(_defined("\n".join(moved))):
+        return True
     # If a task's function is missing, a function with a new name may be that task, renamed.
     gone = todo - set(_defined(own_code(answer)))
     return bool(new & todo or ((gone or not todo) and new - {p.node.name for p in given}))
+
+
+def has_edited_modules(answer: Answer, lab: Lab) -> bool:
+    """Whether any of the lab's further files to edit has been changed."""
+    stubs = lab.module_stubs
+    return any(answer.modules.get(name, stubs[name]) != stubs[name] for name in stubs)
 
 
 def own_code(answer: Answer) -> str:
@@ -76,6 +107,7 @@ def own_answer(lab: Lab, course: Path | None = None) -> Answer:
     try:
         data = edited_notebook(notebook)
         other = parse_answer(str(notebook), data, lab) if data else None
+        other = other and with_own_files(other, notebook, lab)
     except InputError as error:
         return _noted(answer, f"{error}. So {answer.name} was graded.")
     return _choose([answer, other], lab) if other else answer

@@ -74,6 +74,21 @@ def task_parts(stub: str, tasks: Iterable[str]) -> dict[str, list[Part]]:
     return {task: [p for p in found if p.todo] or found or rest for task, found in named.items()}
 
 
+def module_parts(stubs: dict[str, str], tasks: Iterable[str]) -> dict[str, list[Part]]:
+    """The parts of the tasks in a lab's further files. Each path starts with the module."""
+    parts = [
+        part
+        for name, stub in stubs.items()
+        for part in functions(ast.parse(stub).body, (name.removesuffix(".py"),))
+        if part.todo
+    ]
+    named = {
+        task: [p for p in parts if task in (*p.path, p.name, ".".join(p.path[1:]))]
+        for task in tasks
+    }
+    return {task: found for task, found in named.items() if found}
+
+
 def is_empty(node: Function) -> bool:
     """Whether the body is only a docstring, `pass`, `...` or `raise NotImplementedError`."""
     for statement in node.body:

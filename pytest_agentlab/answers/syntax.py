@@ -21,6 +21,12 @@ def explain_syntax(error: SyntaxError, answer: Answer) -> tuple[str, int]:
     return f"Syntax error in {answer.place(line)}: {cause}\n    {cut(answer.code(line), 200)}", line
 
 
+def explain_module_syntax(error: SyntaxError, name: str, source: str) -> str:
+    """The same message for one of an answer's own modules."""
+    places = [f"{name}, line {number + 1}" for number in range(source.count("\n") + 2)]
+    return explain_syntax(error, Answer(name, source, "", places=places))[0]
+
+
 def cause_of(error: SyntaxError) -> str:
     """Python's own words, unless a look-alike character is to blame."""
     named = _NAMED.search(error.msg)

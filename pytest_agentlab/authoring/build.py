@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pytest_agentlab.authoring import notebooks
-from pytest_agentlab.authoring.stubs import Solution
+from pytest_agentlab.authoring.stubs import Solution, further_solutions
 from pytest_agentlab.basics.course import MANIFEST, Lab, Manifest
 from pytest_agentlab.basics.encodings import read_text
 from pytest_agentlab.basics.errors import InputError
@@ -40,6 +40,9 @@ def lab_files(lab: Lab) -> list[Generated]:
         lab.answer_path: _read(lab.answer_path) not in untouched,
         lab.notebook_path: notebooks.is_worked(lab.notebook_path),
     }
+    for name, stub in manifest.modules.items():
+        untouched = (None, stub, built.modules.get(name) if built else None)
+        worked[lab.folder / name] = _read(lab.folder / name) not in untouched
     return [replace(file, worked=worked.get(file.path, False)) for file in _files(lab, manifest)]
 
 
@@ -56,12 +59,15 @@ def course_files(course: Path) -> list[Generated]:
 
 def fresh_manifest(lab: Lab) -> Manifest:
     """The manifest that the solution and the hidden checks call for now."""
-    return Manifest(lab.answer_name, Solution.read(lab.solution_path).stub(), _hidden_points(lab))
+    stub = Solution.read(lab.solution_path).stub()
+    modules = {solution.path.name: solution.stub() for solution in further_solutions(lab)}
+    return Manifest(lab.answer_name, stub, _hidden_points(lab), modules)
 
 
 def _files(lab: Lab, manifest: Manifest) -> list[Generated]:
     return [
         Generated(lab.answer_path, manifest.stub),
+        *(Generated(lab.folder / name, stub) for name, stub in manifest.modules.items()),
         Generated(lab.folder / MANIFEST, manifest.dumps()),
         Generated(lab.notebook_path, notebooks.render(lab, manifest.stub)),
     ]

@@ -18,6 +18,7 @@ from pytest_agentlab.authoring.syntax import (
     parse,
     walk_running,
 )
+from pytest_agentlab.basics.course import Lab, imported_names
 from pytest_agentlab.basics.encodings import read_text
 from pytest_agentlab.basics.errors import InputError
 
@@ -118,6 +119,28 @@ class Solution:
         block = next(block for block in blocks(part.parent) if part.statements[0] in block)
         emptied = all(id(statement) in marked for statement in block)
         return ["pass"] if emptied and block[0] is part.statements[0] else []
+
+
+def further_solutions(lab: Lab) -> list[Solution]:
+    """The other files that a learner edits: those with marked parts that the lab refers to.
+
+    A backup of the solution has marked parts too, but nothing refers to it.
+    """
+    paths = [
+        path
+        for path in sorted(lab.solution_folder.glob("*.py"))
+        if path != lab.solution_path and path.stem.isidentifier() and not path.match("test_*")
+    ]
+    marked = {path: text for path in paths if _MARKER.search(text := read_text(path))}
+    if not marked:
+        return []
+    imported = imported_names("\n".join([read_text(lab.solution_path), *marked.values()]))
+    mentions = "\n".join([lab.handout, *map(read_text, lab.check_files)])
+    return [
+        Solution.parse(path, text)
+        for path, text in marked.items()
+        if path.stem in imported or path.name in mentions or f"lab.{path.stem}." in mentions
+    ]
 
 
 def _marker_pairs(path: Path, source: str) -> Iterator[tuple[int, int, str]]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -14,6 +14,15 @@ MANIFEST = "lab.json"
 HANDOUT = "README.md"
 IMPORT = re.compile(r"\b(?:from +[\w.]+ +)?import +\w[\w., ]*")
 _HINT = re.compile(r"<details>\s*<summary>\s*Hint\b.*?</summary>(.*?)</details>", re.DOTALL)
+_IMPORTED = re.compile(
+    r"from[ \t]+\.?(\w+)[\w.]*[ \t]+import\b|import[ \t]+(\w[\w., \t]*)|import_module\(['\"](\w+)"
+)
+
+
+def imported_names(source: str) -> set[str]:
+    """The top-level modules that a text may import. It need not be valid Python."""
+    lists = ("".join(groups) for groups in _IMPORTED.findall(source))
+    return {name for text in lists for name in re.findall(r"(?:^|,)\s*(\w+)", text)}
 
 
 @dataclass(frozen=True)
@@ -23,9 +32,13 @@ class Manifest:
     answer: str
     stub: str
     hidden_points: int = 0
+    modules: dict[str, str] = field(default_factory=dict)  # the stubs of further files to edit
 
     def dumps(self) -> str:
         data = {"schema": 1, **vars(self), "stub": self.stub.split("\n")}
+        data["modules"] = {name: stub.split("\n") for name, stub in self.modules.items()}
+        if not self.modules:
+            del data["modules"]
         return json.dumps(data, indent=1, ensure_ascii=False) + "\n"
 
     @classmethod
@@ -34,8 +47,9 @@ class Manifest:
             data = json.loads(read_text(path))
             if data["schema"] != 1:
                 raise InputError(f"{path} was written by a newer pytest-agentlab; upgrade it")
-            return cls(data["answer"], "\n".join(data["stub"]), int(data["hidden_points"]))
-        except (ValueError, LookupError, TypeError) as error:
+            modules = {name: "\n".join(stub) for name, stub in data.get("modules", {}).items()}
+            return cls(data["answer"], "\n".join(data["stub"]), int(data["hidden_points"]), modules)
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise InputError(
                 f"{path} is damaged ({error}); restore it, or run `agentlab build`"
             ) from None
@@ -97,6 +111,11 @@ class Lab:
         """The answer's file as it was handed out; empty until the lab has been built."""
         return self.manifest.stub if self.manifest else ""
 
+    @property
+    def module_stubs(self) -> dict[str, str]:
+        """The further files that the learner edits, by name, as they were handed out."""
+        return self.manifest.modules if self.manifest else {}
+
     @cached_property
     def answer_name(self) -> str:
         """The file that the learner edits: `retry.py`, beside `test_retry.py`."""
@@ -110,6 +129,9 @@ class Lab:
                 if not path.name.startswith(("test_", "conftest.", "demo.", "_", "."))
             ]
             found = [name for name in found if name in named] or found
+            if len(found) > 1:  # of several files to edit, the answer imports the others
+                imported = imported_names("\n".join(read_text(folder / name) for name in found))
+                found = [name for name in found if name.removesuffix(".py") not in imported]
             if len(found) == 1:
                 return found[0]
         raise InputError(

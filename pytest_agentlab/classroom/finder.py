@@ -14,14 +14,16 @@ from pathlib import Path
 
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.answers.cells import is_notebook, read_notebook
-from pytest_agentlab.answers.finding import defined_share, is_worked, parse_answer
+from pytest_agentlab.answers.finding import defined_share, is_worked, own_code, parse_answer
 from pytest_agentlab.answers.functions import functions
+from pytest_agentlab.answers.own_files import OwnFiles
 from pytest_agentlab.answers.statements import parse
 from pytest_agentlab.basics.course import MANIFEST, Lab, find_labs
 from pytest_agentlab.basics.encodings import decode
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.text import cut, printable
 from pytest_agentlab.classroom.archives import File, Refused, Walk, on_disk
+from pytest_agentlab.classroom.folders import folders_of
 
 MOST_CODE = 2 << 20
 MOST_NOTEBOOK = 100 << 20  # with its stored output
@@ -46,6 +48,7 @@ _KINDS = {
 @dataclass(frozen=True)
 class _Candidate:
     answer: Answer
+    path: str  # in the submission
     named: bool  # as it was handed out
     in_place: bool  # where a checkout keeps it
     tasks: float  # the share of the lab's tasks that it defines
@@ -79,7 +82,7 @@ def find_answer(path: Path, lab: Lab) -> Answer:
 
 class Finder:
     def __init__(self, lab: Lab) -> None:
-        self._lab = lab
+        self._lab, self._own_files = lab, OwnFiles(lab)
         parts = list(functions(ast.parse(lab.built.stub).body))
         self._tasks = [part.node.name for part in [p for p in parts if p.todo] or parts]
         self._functions = [part.node.name for part in parts]
@@ -92,7 +95,7 @@ class Finder:
     def find(self, entries: Iterable[File]) -> Answer:
         try:
             with _cpu_limit():
-                return self._find(entries)
+                return self._find(list(entries))
         except OSError as error:
             raise InputError(f"The submission cannot be read: {error.strerror}.") from None
         except InputError as error:
@@ -100,9 +103,10 @@ class Finder:
         except Exception as error:  # whatever it is, it must not stop the rest of the class
             raise InputError(f"The submission cannot be read ({type(error).__name__}).") from None
 
-    def _find(self, entries: Iterable[File]) -> Answer:
-        walk, found, others = Walk(), [], []
+    def _find(self, entries: list[File]) -> Answer:
+        walk, found, others, sizes = Walk(), [], [], {}
         for file, head in walk.files(entries):
+            sizes[file.name] = file.size
             try:
                 outcome = self._examine(file, head, walk)
             except Refused:
@@ -119,6 +123,7 @@ class Finder:
         found = [each for each in found if not each.doubtful] or found
         if len(found) > _MOST_CANDIDATES:
             raise Refused(f"More than {_MOST_CANDIDATES} files look like an answer.")
+        found = _without_modules([self._completed(each, entries, sizes) for each in found])
         if len(found) > 1:  # ranking is slow, and a lone answer needs none
             found.sort(key=lambda each: each.rank)
         if walk.problems and not (found and found[0].worked):
@@ -128,6 +133,18 @@ class Finder:
         if not others:
             raise InputError("Nothing was handed in.")
         raise InputError(f"No answer to {self._lab.id} was found: {_some(others, '; ')}.")
+
+    def _completed(
+        self, found: _Candidate, entries: list[File], sizes: dict[str, int]
+    ) -> _Candidate:
+        """The candidate with its own files, which may define some of the tasks."""
+        folders = folders_of(found.path, self._lab, entries, sizes)
+        answer = self._own_files.added_to(found.answer, folders)
+        if not answer.modules:
+            return replace(found, answer=answer)
+        code = "\n".join([own_code(answer), *answer.modules.values()])
+        tasks, likeness = defined_share(code, self._tasks), defined_share(code, self._functions)
+        return replace(found, answer=answer, tasks=tasks, likeness=likeness)
 
     def _examine(self, file: File, head: bytes, walk: Walk) -> _Candidate | str:
         """The answer in `file`, or what it is instead."""
@@ -173,7 +190,7 @@ class Finder:
         likeness = defined_share(text, self._functions)
         ours = name.startswith("test_") or f"labs/{self._lab.id}/" in file.name
         doubtful = (borrowed and (ours or likeness <= 0.5)) or not (share or in_place)
-        return _Candidate(answer, named, in_place, share, likeness, doubtful, self._lab)
+        return _Candidate(answer, file.name, named, in_place, share, likeness, doubtful, self._lab)
 
     def _is_elsewhere(self, name: str) -> bool:
         """In a whole repository: a reference solution, or a file of another lab."""
@@ -190,12 +207,18 @@ class Finder:
             notes.append(f"Graded {answer.path}, found by its content.")
         review = [f"Graded {answer.path}, but {printable(problem)}" for problem in problems[:3]]
         rivals = [each.answer for each in rest if each.worked and each.whole >= best.whole]
-        essence = _essence(answer.source) if rivals else None
-        if different := [each.path for each in rivals if _essence(each.source) != essence]:
+        essence = _essences(answer) if rivals else None
+        if different := [each.path for each in rivals if _essences(each) != essence]:
             review.append(f"More than one answer: graded {answer.path}, not {_some(different)}.")
         elif not best.whole and (best.tasks <= 0.5 or any(each.whole for each in rest)):
             review.append(f"Graded {answer.path}, which has only a part of the lab's code.")
         return replace(answer, notes=notes + answer.notes, review=review + answer.review)
+
+
+def _without_modules(found: list[_Candidate]) -> list[_Candidate]:
+    """A file that another answer imports is a part of it, and no rival."""
+    parts = {source for each in found if each.whole for source in each.answer.modules.values()}
+    return [each for each in found if each.named or each.answer.source not in parts] or found
 
 
 @contextmanager
@@ -220,6 +243,10 @@ def _cpu_limit() -> Iterator[None]:
 def _code_size(name: str, text: str) -> int:
     cells = read_notebook(name, text).cells if is_notebook(name, text) else None
     return len(text) if cells is None else sum(len(c.source) for c in cells if c.kind == "code")
+
+
+def _essences(answer: Answer) -> list[object]:
+    return [_essence(source) for source in (answer.source, *answer.modules.values())]
 
 
 def _essence(source: str) -> object:

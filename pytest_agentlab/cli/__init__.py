@@ -1,6 +1,8 @@
 """The `agentlab` command. Each module here holds one user's subcommands, and stays thin."""
 
 import importlib
+import io
+import sys
 from typing import Any
 
 import click
@@ -23,6 +25,13 @@ _COMMANDS = {
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        # On Windows, output to a pipe or a file is in a code page that lacks most characters.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+        return super().main(*args, **kwargs)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 

@@ -1,12 +1,12 @@
 """What a check calls to judge an answer and to say why it is wrong."""
 
-import dataclasses
 import enum
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from pytest_agentlab.basics.text import cut
+from pytest_agentlab.grading.equality import same as same
 
 INPUT = "agentlab_input"  # set on an exception by `described`
 _UNSET: Any = object()
@@ -40,6 +40,7 @@ def expect(
     """Fail unless `got` is the same plain data as `expected`, in type as well as value.
 
     `None` is not `False`, `1` is not `True`, and an object equal to everything equals nothing.
+    NumPy's numbers count as Python's, and `expected` may hold `pytest.approx`.
     `input` describes the case in words; by default it is the last call of the task's function.
     """
     __tracebackhide__ = True
@@ -89,22 +90,6 @@ def described(input: object) -> Iterator[None]:
     except BaseException as error:
         vars(error).setdefault(INPUT, str(input))
         raise
-
-
-def same(got: Any, expected: Any) -> bool:
-    """Whether both are the same plain data, in type as well as value."""
-    if type(got) is not type(expected):
-        return False
-    if isinstance(expected, list | tuple):
-        return len(got) == len(expected) and all(map(same, got, expected))
-    if isinstance(expected, dict):
-        return same(set(got), set(expected)) and all(same(got[k], expected[k]) for k in expected)
-    if isinstance(expected, set | frozenset):
-        return {(type(x), x) for x in got} == {(type(x), x) for x in expected}
-    if dataclasses.is_dataclass(expected):
-        names = [field.name for field in dataclasses.fields(expected)]
-        return all(same(getattr(got, name), getattr(expected, name)) for name in names)
-    return bool(got == expected)
 
 
 def show(value: object) -> str:

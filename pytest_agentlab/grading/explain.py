@@ -6,6 +6,7 @@ import re
 import shutil
 import tempfile
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 
@@ -14,6 +15,7 @@ import pytest
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.basics.text import cut
 from pytest_agentlab.grading.expect import INPUT, Mismatch
+from pytest_agentlab.grading.own_modules import PACKAGE
 from pytest_agentlab.grading.probe import Probe, Site
 from pytest_agentlab.grading.verdicts import ADDRESS, Verdict, compose
 from pytest_agentlab.sim.stop import Stop
@@ -31,11 +33,17 @@ _MISUSE = (
     asyncio.CancelledError,
 )
 _WHERE_FUNCTION = re.compile(r"^ *\+ +(where|and) +<(function|module|class|bound).*\n?", re.M)
+_NESTED = re.compile(r"from a running event loop|loop is (already )?running")
 _MODULE = re.compile(r"<module '\w+' from '[^']*'>")
 
 
 def judge(
-    error: BaseException, answer: Answer, module: ModuleType, probe: Probe, timeline: str
+    error: BaseException,
+    answer: Answer,
+    module: ModuleType,
+    probe: Probe,
+    timeline: str,
+    is_typo: Callable[[BaseException], bool],
 ) -> Verdict:
     case = vars(error).get(INPUT)
     error = _leaf(error)
@@ -60,7 +68,9 @@ def judge(
         reason = _MODULE.sub("lab", reason) or "The check's assertion did not hold."
     elif isinstance(error, AttributeError) and error.obj is module:
         reason = f"{answer.name} does not define {error.name}. Was it renamed or deleted?"
-    elif _is_about(error, module) or (probe.entered and isinstance(error, _MISUSE)):
+    elif _is_about(error, module) or (
+        probe.entered and isinstance(error, _MISUSE) and not is_typo(error)
+    ):
         reason = f"The check could not use what your code gave it. {_named(error)}"
     else:
         return our_fault(error)
@@ -105,12 +115,17 @@ def describe(error: BaseException) -> str:
             return "Your code calls itself without end (RecursionError)."
         case MemoryError():
             return "Your code ran out of memory (MemoryError)."
+        case RuntimeError() if _NESTED.search(_named(error)):
+            return (
+                f"Your code raised {_named(error)}. Use `await` inside a running loop; "
+                "nest_asyncio does nothing while code is graded."
+            )
     return f"Your code raised {_named(error)}"
 
 
 def _named(error: BaseException) -> str:
     try:
-        text = cut(ADDRESS.sub("", cut(str(error), 2000)), 400)
+        text = cut(ADDRESS.sub("", cut(str(error), 2000)).replace(f"{PACKAGE}.", ""), 400)
     except Exception:
         text = ""
     return f"{type(error).__name__}: {text}" if text else f"{type(error).__name__}."
@@ -126,8 +141,9 @@ def _leaf(error: BaseException) -> BaseException:
 
 def answer_lines(error: BaseException, answer: Answer) -> list[int]:
     """The answer's lines in the traceback, the innermost last."""
-    frames = traceback.walk_tb(error.__traceback__)
-    return [line for frame, line in frames if frame.f_code.co_filename == answer.path and line]
+    offsets = answer.offsets
+    places = [(f.f_code.co_filename, n) for f, n in traceback.walk_tb(error.__traceback__)]
+    return [offsets[file] + line for file, line in places if file in offsets and line]
 
 
 def _is_disk_full(error: BaseException) -> bool:
@@ -139,6 +155,6 @@ def _is_disk_full(error: BaseException) -> bool:
 def _is_about(error: BaseException, module: ModuleType) -> bool:
     """Whether the check stumbled over one of the answer's own classes or functions."""
     if isinstance(error, AttributeError):
-        return getattr(error.obj, "__module__", None) == module.__name__
+        return str(getattr(error.obj, "__module__", None)).startswith((module.__name__, PACKAGE))
     called = re.match(r"(\w+)[\w.]*\(\) ", str(error)) if isinstance(error, TypeError) else None
     return bool(called and called[1] in vars(module))

@@ -7,17 +7,16 @@ and unlike a tracer they cost nothing elsewhere.
 import ast
 import dataclasses
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 from pytest_agentlab.answers.functions import Function, Part, functions, is_empty
 from pytest_agentlab.answers.statements import first_line
+from pytest_agentlab.grading.equality import PLAIN, equals_anything
 from pytest_agentlab.grading.expect import show
 from pytest_agentlab.sim.stop import Stop
 
 NAME = "__agentlab__"
 _MOST_CALLS = 20_000  # after so many, the notes stop, so as not to slow a deep recursion
-_PLAIN = frozenset({str, int, float, bool, bytes, type(None)})
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,25 +43,28 @@ class Probe:
         self.empty: Site | None = None  # an unwritten function that was called
         self._call: tuple[str, dict[str, object]] | None = None
 
-    def plant(self, tree: ast.Module, parts_of: dict[str, list[Part]]) -> None:
-        """Put the notes into the functions of `tree` that belong to a task."""
+    def plant(self, tree: ast.Module, parts_of: dict[str, list[Part]], offset: int = 0) -> None:
+        """Put the notes into the functions of `tree` that belong to a task.
+
+        `offset` turns a line of `tree` into a line of the whole answer.
+        """
         for found in functions(tree.body):
             tasks = frozenset(
                 task
                 for task, parts in parts_of.items()
                 if task in (*found.path, found.name)
                 # A notebook defines a method outside its class.
-                or any(found.path in (part.path, part.path[-1:]) for part in parts)
+                or any(found.path in (part.path, part.path[1:], part.path[-1:]) for part in parts)
             )
             if tasks:
                 node = found.node
-                lines = range(first_line(node), (node.end_lineno or node.lineno) + 1)
+                lines = range(offset + first_line(node), offset + (node.end_lineno or 0) + 1)
                 # A method that was handed out empty, such as a hook, is not the learner's to write.
                 own = [part for task in tasks for part in parts_of[task]]
                 todo = any(part.todo and part.node.name == node.name for part in own)
                 empty = is_empty(node) and (todo if own else node.name in tasks)
-                self.sites.append(Site(node.name, tasks, lines, node.lineno, empty))
-                _instrument(node, len(self.sites) - 1)
+                self.sites.append(Site(node.name, tasks, lines, offset + node.lineno, empty))
+                _instrument(node, len(self.sites) - 1, offset)
 
     def site_at(self, line: int) -> Site | None:
         return next((site for site in self.sites if line in site.lines), None)
@@ -81,7 +83,7 @@ class Probe:
         site = self.sites[index]
         if self.task in site.tasks:
             self.line = line
-        if type(value) not in _PLAIN and _equals_anything(value):
+        if type(value) not in PLAIN and equals_anything(value):
             raise Stop(f"{site.name} returned an object that claims to be equal to everything.")
         return value
 
@@ -97,11 +99,11 @@ class Probe:
         return f"{name}({', '.join(f'{key}={value}' for key, value in shown.items())})"
 
 
-def _instrument(node: Function, index: int) -> None:
+def _instrument(node: Function, index: int, offset: int) -> None:
     """Add a call of `enter` to the start of the function, and of `leave` to each return."""
     for statement in _returns(node.body):
         if (value := statement.value) is not None:
-            leave = _call("leave", index, ast.Constant(statement.lineno))
+            leave = _call("leave", index, ast.Constant(offset + statement.lineno))
             choice = _while_left(leave, statement)
             leave.args.append(value)  # only now, so that it is not searched for missing locations
             statement.value, choice.orelse = choice, value
@@ -133,22 +135,3 @@ def _returns(body: list[Any]) -> Iterator[ast.Return]:
         elif not isinstance(node, Function | ast.ClassDef):
             for block in ("body", "orelse", "finalbody", "handlers", "cases"):
                 yield from _returns(getattr(node, block, []))
-
-
-def _equals_anything(value: Any, depth: int = 2) -> bool:
-    """Catch `mock.ANY` and its kind, which would pass any plain `assert got == expected`."""
-    kind: Any = type(value)
-    if kind in _PLAIN or kind.__eq__ is object.__eq__:
-        return False
-    try:
-        if (value == object()) is True:
-            return True
-    except Exception:
-        return False
-    if isinstance(value, dict):
-        value = list(islice(value.values(), 20))
-    elif dataclasses.is_dataclass(value):
-        value = list(getattr(value, "__dict__", {}).values())
-    if depth and isinstance(value, list | tuple):
-        return any(_equals_anything(inner, depth - 1) for inner in value[:20])
-    return False

@@ -6,15 +6,17 @@ import random
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.basics.course import imported_names
 from pytest_agentlab.grading import examples
 from pytest_agentlab.grading.checks import Check
 from pytest_agentlab.grading.explain import judge, unwritten
 from pytest_agentlab.grading.loader import Loaded
 from pytest_agentlab.grading.suite import Suite
+from pytest_agentlab.grading.typos import check_sources, is_typo
 from pytest_agentlab.grading.verdicts import Verdict, compose
 from pytest_agentlab.sim.clock import Clock
 from pytest_agentlab.sim.stop import Stop
@@ -24,6 +26,7 @@ class Runner:
     def __init__(self, suite: Suite, answer: Answer, loaded: Loaded, clock: Clock) -> None:
         self._suite, self._answer, self._loaded, self.clock = suite, answer, loaded, clock
         self._examples = 0
+        self._cases: set[str] = set()  # the running check's parameters that are no fixtures
         # For each task that cannot be run, the verdict that all of its checks get.
         self._unfit: dict[str, Verdict | None] = {}
         self.error: BaseException | None = None  # behind the last verdict, for a debugger
@@ -39,6 +42,7 @@ class Runner:
         if unfit := self._unfitness(check.task):
             return replace(unfit)
         item, verdicts = self._suite.items[check.id], []
+        self._cases = set(item.callspec.params) if hasattr(item, "callspec") else set()
 
         def call(fixtures: dict[str, Any]) -> None:
             verdicts.append(self._try(check, examples.body(item), fixtures, shrink))
@@ -54,17 +58,34 @@ class Runner:
 
     def _unfitness(self, task: str) -> Verdict | None:
         if task not in self._unfit:
-            self._unfit[task] = self._loaded.unreadable or self._inspect(task)
+            self._unfit[task] = (
+                self._wrong_import() or self._loaded.unreadable or self._inspect(task)
+            )
         return self._unfit[task]
+
+    def _wrong_import(self) -> Verdict | None:
+        """A check that imports a file to edit would grade the instructor's copy in a class."""
+        lab = self._suite.lab
+        for name in lab.module_stubs:
+            module = name.removesuffix(".py")
+            for path in {str(item.path) for item in self._suite.items.values()}:
+                source = check_sources(self._suite).get(path, b"").decode(errors="replace")
+                if module in imported_names(source):
+                    advice = f"It imports {name}, which the learner edits; use `lab.{module}`."
+                    return Verdict("error", f"This check is broken, not your code. {advice}")
+        return None
 
     def _inspect(self, task: str) -> Verdict | None:
         """The verdict on a task whose functions are missing, changed or not yet written."""
         probe, answer = self._loaded.probe, self._answer
         empty = []
-        for part in self._suite.parts[task]:
+        for part in self._loaded.parts[task]:
             try:
                 function: Any = reduce(getattr, part.path, self._loaded.module)
             except AttributeError:
+                if f"{part.path[0]}.py" in self._suite.lab.module_stubs:
+                    reason = f"{part.path[0]}.py did not load, or lacks {part.node.name}."
+                    return Verdict("failed", reason)
                 if answer.places is not None:  # its cell was deleted, or has not been run
                     return Verdict("todo", f"No cell defines {part.name} yet.")
                 reason = f"{answer.name} does not define {part.name}. Was it renamed or deleted?"
@@ -72,7 +93,8 @@ class Runner:
                     "failed", compose(reason, answer, None, {"Expected": part.signature})
                 )
             code = getattr(inspect.unwrap(function), "__code__", None)
-            line = code.co_firstlineno if code and code.co_filename == answer.path else None
+            offset = answer.offsets.get(code.co_filename) if code else None
+            line = offset + code.co_firstlineno if code and offset is not None else None
             if not part.fits(function):
                 reason = f"The signature of {part.name} has changed, so its callers would break."
                 return Verdict(
@@ -80,7 +102,7 @@ class Runner:
                 )
             site = probe.site_at(line) if line else None
             empty.append(site if site and site.empty and task in site.tasks else None)
-        if not self._suite.parts[task]:  # the lab was never built, so there is only the name
+        if not self._loaded.parts[task]:  # the lab was never built, so there is only the name
             empty = [s if s.empty else None for s in probe.sites if s.name == task][-1:]
         return unwritten(empty[0], task, answer) if empty and all(empty) else None
 
@@ -93,6 +115,7 @@ class Runner:
         def holds(example: examples.Example) -> bool:
             nonlocal failure
             if example:
+                self._cases.update(example)
                 self._reset(check)
             try:
                 outcome = body(**fixtures, **example)
@@ -124,4 +147,5 @@ class Runner:
             error = Stop.first  # what went wrong first; the rest follows from swallowing it
         self.error = error
         timeline = str(self.clock.timeline) if self.clock.timeline else ""
-        return judge(error, self._answer, self._loaded.module, self._loaded.probe, timeline)
+        typo = partial(is_typo, suite=self._suite, cases=self._cases)
+        return judge(error, self._answer, self._loaded.module, self._loaded.probe, timeline, typo)

@@ -67,7 +67,7 @@ class Shortcuts:
 
     def watch(self, answer: Answer) -> None:
         self._answer, self._parent = answer, os.getppid()
-        self._files.add(answer.path)
+        self._files.update(answer.offsets)
         ours, clocks = globals(), vars(faketime)
 
         def hook(event: str, args: tuple[Any, ...]) -> None:
@@ -110,8 +110,9 @@ class Shortcuts:
                 return
             frame = frame.f_back
         if frame:
-            is_own = frame.f_code.co_filename == self._answer.path
-            place = self._answer.place(frame.f_lineno) if is_own else "in code that it compiles"
+            place = "in code that it compiles"
+            if (offset := self._answer.offsets.get(frame.f_code.co_filename)) is not None:
+                place = self._answer.place(offset + frame.f_lineno)
             self.found.setdefault(kind, f"The answer {kind} ({place}).")
 
     def _names_solutions(self, event: str, args: tuple[Any, ...]) -> bool:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pytest_agentlab.answers.answer import Answer
-from pytest_agentlab.answers.finding import is_worked, own_answer
+from pytest_agentlab.answers.finding import has_edited_modules, is_worked, own_answer
 from pytest_agentlab.basics.course import Lab, find_labs
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.results import LabResult
@@ -32,7 +32,8 @@ class Progress:
         """Grade every lab that has been worked on."""
         for lab in self.labs:
             try:
-                if is_worked(own_answer(lab), lab):
+                answer = own_answer(lab)
+                if is_worked(answer, lab) or has_edited_modules(answer, lab):
                     self.grade(lab)
             except InputError as error:
                 self.problems[lab.id] = str(error)

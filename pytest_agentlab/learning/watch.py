@@ -6,11 +6,12 @@ import sys
 import textwrap
 import time
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import watchfiles
 
+from pytest_agentlab.answers.finding import own_answer
 from pytest_agentlab.basics.course import HANDOUT, Lab
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.files import is_content
@@ -46,9 +47,19 @@ def saved_labs(labs: list[Lab], paths: Iterable[Path]) -> list[Lab]:
     def belongs(path: Path, lab: Lab) -> bool:
         if path.is_relative_to(lab.folder):
             return not any(part.startswith(".") for part in path.relative_to(lab.folder).parts)
-        return path == lab.notebook_path
+        return path == lab.notebook_path or _is_used_by_notebook(path, lab)
 
     return [lab for lab in labs if any(belongs(path, lab) for path in saved)]
+
+
+def _is_used_by_notebook(path: Path, lab: Lab) -> bool:
+    """Whether it is one of the answer's own files, beside the lab's notebook."""
+    if path.suffix == ".ipynb" or not path.is_relative_to(lab.notebook_path.parent):
+        return False
+    with suppress(InputError):
+        answer = own_answer(lab)
+        return path.relative_to(lab.notebook_path.parent).as_posix() in answer.modules | answer.data
+    return False
 
 
 def _show(progress: Progress, lab: Lab) -> None:

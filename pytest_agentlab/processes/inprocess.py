@@ -2,6 +2,7 @@
 
 import random
 import tempfile
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,7 +19,7 @@ from pytest_agentlab.grading.loader import load
 from pytest_agentlab.grading.runner import Runner
 from pytest_agentlab.grading.suite import Suite
 from pytest_agentlab.grading.verdicts import Verdict
-from pytest_agentlab.processes.scratch import enter_scratch
+from pytest_agentlab.processes.scratch import LabData, enter_scratch, make_folders
 from pytest_agentlab.sim.clock import Clock
 
 
@@ -35,7 +36,9 @@ class UnwatchedWorker:
         self._scratch = tempfile.TemporaryDirectory(prefix="agentlab-", ignore_cleanup_errors=True)
         with self._surroundings() as clock:
             random.seed(self._suite.seed)
-            loaded = load(answer, self._suite.parts, skip=skip)
+            lab, folder = self._suite.lab, Path.cwd()
+            LabData(lab).copy_to(folder, answer)
+            loaded = load(answer, lab, self._suite.parts, folder, skip=skip)
         self.runner = Runner(self._suite, answer, loaded, clock)
         return loaded.notes, []
 
@@ -66,7 +69,11 @@ def plain_module(folder: Path, source: Path | None) -> ModuleType:
         answer = answers_in(source, {lab: []})[lab.id] if source else own_answer(lab)
     except InputError as error:
         raise pytest.fail.Exception(str(error), pytrace=False) from None
-    loaded = load(answer, {})
+    scratch = tempfile.TemporaryDirectory(prefix="agentlab-", ignore_cleanup_errors=True)
+    home = make_folders(Path(scratch.name))
+    LabData(lab).copy_to(home, answer)
+    loaded = load(answer, lab, {}, home)
+    weakref.finalize(loaded.module, scratch.cleanup)
     if loaded.unreadable:
         pytest.fail(loaded.unreadable.message, pytrace=False)
     return loaded.module

@@ -97,6 +97,7 @@ class Supervisor:
             self._remark([left_out(self.answer, lost.line, str(lost))], [])
         else:
             self._unloadable = Verdict("failed", f"{self.answer.name} cannot be loaded. {lost}")
+            self._remark([self._unloadable.message], [])
 
     def _is_hopeless(self, task: str) -> bool:
         """An unscored task runs the other tasks' code, so it is not tried once any has hung."""
@@ -150,7 +151,7 @@ class Supervisor:
             result,
             message=_clean(verdict.message, 8000),
             hint=_clean(verdict.hint, 1000) or result.hint,
-            line=verdict.line,
+            line=self.answer.main_line(verdict.line),
             note="" if check.hidden else _clean(verdict.note, 1000),
             output=printable(self.printed[-_OUTPUT_KEPT:]) if failed else "",
         )

@@ -44,14 +44,14 @@ class WatchedWorker:
         self._link, self._process, self._ended = link, psutil.Process(pid), ended
         self._has_examples = has_examples
         self._memory = self._process.memory_info().rss + MEMORY
-        self._answer_path = ""
+        self._answer = Answer("", "", "")
         self._busy = self._over = False
         self._code: int | None = None
         self.printed = ""  # during the last request
 
     def load(self, answer: Answer, skip: list[int]) -> tuple[list[str], list[str]]:
         """Returns the notes and the reasons for review."""
-        self._answer_path, loading = answer.path, None
+        self._answer, loading = answer, None
         try:
             message = self.ask({"answer": vars(answer), "skip": skip}, _IMPORT)
             while "statement" in message:
@@ -61,7 +61,9 @@ class WatchedWorker:
                 raise self._lose("forged")
         except Lost as lost:
             if loading and type(loading.get("line")) is type(loading["statement"]) is int:
-                lost.statement, lost.line = loading["statement"], loading["line"]
+                lost.statement = loading["statement"]
+                if not (lost.line and answer.is_in_module(lost.line)):
+                    lost.line = loading["line"]
             raise
         self._link.printed(0)
         return message["notes"], message["review"]
@@ -155,10 +157,14 @@ class WatchedWorker:
 
     def _line_in(self, stack: str) -> int | None:
         """The answer's innermost line. The main thread, which runs the check, is listed last."""
-        path = self._answer_path.encode("ascii", "backslashreplace").decode()
+        offsets = {
+            path.encode("ascii", "backslashreplace").decode(): offset
+            for path, offset in self._answer.offsets.items()
+        }
         for thread in reversed(stack.split("\n\n")):
-            if found := re.search(rf'File "{re.escape(path)}", line (\d+)', thread):
-                return int(found[1])
+            for path, line in re.findall(r'File "(.*)", line (\d+)', thread):
+                if path in offsets:
+                    return offsets[path] + int(line)
         return None
 
 

@@ -26,9 +26,10 @@ from pytest_agentlab.grading.runner import Runner
 from pytest_agentlab.grading.shortcuts import Shortcuts
 from pytest_agentlab.grading.suite import Suite
 from pytest_agentlab.grading.tamper import Guard
+from pytest_agentlab.grading.typos import check_sources
 from pytest_agentlab.grading.verdicts import Verdict
 from pytest_agentlab.processes.channel import Channel, Message
-from pytest_agentlab.processes.scratch import enter_scratch, make_folders
+from pytest_agentlab.processes.scratch import LabData, enter_scratch, make_folders
 from pytest_agentlab.sim.clock import Clock
 from pytest_agentlab.sim.stop import Stop
 
@@ -41,8 +42,10 @@ class Worker:
     def __init__(self, suite: Suite, scratch: Path) -> None:
         self._suite, self._scratch = suite, scratch
         enter_scratch(scratch, pytest.MonkeyPatch(), suite.caller.config)
+        self._data = LabData(suite.lab)
         _settle_in()
         self._clock = Clock().start()  # now, so that `from time import sleep` is virtual
+        check_sources(suite)
         self._guard, self._shortcuts = Guard(suite), Shortcuts(suite)
 
     def work(self, channel: Channel) -> None:
@@ -66,11 +69,15 @@ class Worker:
     def _load(self, channel: Channel) -> Message:
         job, suite = channel.receive() or {}, self._suite
         self._answer = answer = Answer(**job["answer"])
+        folder = Path.cwd()
+        self._data.copy_to(folder, answer)
         self._shortcuts.watch(answer)
         random.seed(suite.seed)
         self._loaded = loaded = load(
             answer,
+            suite.lab,
             suite.parts,
+            folder,
             skip=job["skip"],
             starting=lambda index, line: channel.send({"statement": index, "line": line}),
         )

@@ -1,5 +1,6 @@
 """A class's grades as plain data."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
@@ -7,6 +8,11 @@ from typing import Literal
 from pytest_agentlab.basics.results import LabResult, Status
 
 Standing = Literal["graded", "review", "not_graded"]
+# The first line of a note or a failure, if it says that some of the answer's code did not load.
+_NOT_LOADED = re.compile(
+    r"^(Syntax error in|Python cannot read|Your code raised (ModuleNotFound|Import)Error)"
+    r"| (failed while loading|cannot be loaded|was left out)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,18 @@ class Grade:
             return [self.refusal]
         broken = [check for check in self.result.checks if check.status == "error"]
         causes = [f"{check.id}: {check.message}".partition("\n")[0] for check in broken[:1]]
-        return self.result.review + causes
+        return self.result.review + causes + self._not_loaded()
+
+    def _not_loaded(self) -> list[str]:
+        """Such an answer may work on its author's machine, or be one keystroke from right."""
+        result = self.result
+        if result.score == result.max_score:
+            return []
+        failures = [check.message for check in result.checks if check.status == "failed"]
+        found = [note for note in result.notes if _NOT_LOADED.search(note)]
+        found += [text for text in failures if _NOT_LOADED.match(text)]
+        lines = [text.partition("\n")[0] for text in found[:1]]
+        return [f"It lost points and did not load whole: {line}" for line in lines]
 
     @property
     def status(self) -> Standing:

@@ -1,5 +1,9 @@
 """`agentlab hint`."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 import toy
 from click.testing import CliRunner
@@ -87,3 +91,13 @@ def test_a_comment_in_a_block_of_code_is_no_heading(lab, fence):
     (lab.folder / "README.md").write_text(f"{fence}\n\n# Toy\n{handout}")
     assert "double 1." in hint("double")
     assert Lab(lab.folder).title == "Toy"
+
+
+def test_a_character_that_the_output_lacks_does_not_stop_a_command(lab):
+    text = section("double").replace("double 1.", "Größe → 两倍")
+    (lab.folder / "README.md").write_text(text, encoding="utf-8")
+    command = [sys.executable, "-m", "pytest_agentlab", "hint", "double"]
+    done = subprocess.run(
+        command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, check=True
+    )
+    assert r"Größe \u2192 \u4e24\u500d" in done.stdout.decode("cp1252")

@@ -5,12 +5,15 @@ import signal
 import subprocess
 import sys
 import threading
+from contextlib import closing
 
 import psutil
 import pytest
+import school
 import toy
 from notebook_kit import filled, hand_out
 
+from pytest_agentlab.learning.progress import Progress
 from pytest_agentlab.learning.watch import saved_labs
 
 
@@ -73,3 +76,15 @@ def test_only_a_labs_own_files_count_as_a_save(tmp_path):
     strays.append(lab.notebook_path.parent / ".ipynb_checkpoints" / lab.notebook_path.name)
     assert saved_labs([lab], strays) == []
     assert saved_labs([lab], [lab.answer_path, lab.notebook_path]) == [lab]
+
+
+def test_a_change_to_an_own_module_is_seen_and_graded_again(tmp_path):
+    lab, module = toy.write_lab(tmp_path), tmp_path / "notebooks" / "patterns.py"
+    source = toy.answer("from patterns import FACTOR", double="return FACTOR * n")
+    school.write(module.parent, {"01_toy.ipynb": school.notebook(source)})
+    with closing(Progress(tmp_path)) as progress:
+        for factor, score in ((3, 60), (2, 100)):
+            module.write_text(f"FACTOR = {factor}")
+            assert progress.grade(lab).score == score
+    assert saved_labs([lab], [module]) == [lab]
+    assert saved_labs([lab], [module.with_name("unused.py")]) == []

@@ -233,8 +233,9 @@ def test_a_slow_import_inside_a_function_is_off_the_budget(grade, tmp_path):
     assert grade(toy.answer(double=body)).score == 100
 
 
-def test_notes_on_calls_stop_before_they_slow_a_deep_recursion():
-    loaded = load(Answer.from_text("toy.py", toy.SOLUTION), task_parts(toy.STUB, ["double"]))
+def test_notes_on_calls_stop_before_they_slow_a_deep_recursion(tmp_path):
+    answer, parts = Answer.from_text("toy.py", toy.SOLUTION), task_parts(toy.STUB, ["double"])
+    loaded = load(answer, toy.write_lab(tmp_path), parts, tmp_path)
     loaded.probe.reset("double")
     assert [loaded.module.double(3) for _ in range(30_000)][-1] == 6
     assert (loaded.probe.left, loaded.probe.call) == (0, "")

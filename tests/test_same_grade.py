@@ -198,8 +198,8 @@ WORK = {
         "toy.py": CALLS_PATTERNS,
         "patterns.py": "def twice(n):\n    while n > 1: pass\n    return 0",
     }),
-    "module_exits": (40, "review", "patterns.py, line 2 failed while loading", {
-        "toy.py": USES_PATTERNS, "patterns.py": "import os\nos._exit(3)",
+    "module_crashes": (40, "review", "patterns.py, line 2 failed while loading", {
+        "toy.py": USES_PATTERNS, "patterns.py": "import ctypes\nctypes.string_at(0)",
     }),
     "module_syntax": (40, "review", "Syntax error in patterns.py, line 2", {
         "toy.py": USES_PATTERNS, "patterns.py": "\nFACTOR = = 2",
@@ -222,10 +222,10 @@ WORK = {
         "toy.py": answer("import pandas as pd", "return pd.Series([n, n]).sum()"),
     }),
     "colab": (100, "graded", "Syntax error in toy.py, line 25", {"toy.py": COLAB}),
-    "nbconvert": (100, "graded", "", {"toy.py": NBCONVERT}),
-    "jupytext": (100, "graded", "", {"toy.py": JUPYTEXT}),
+    "nbconvert": (100, "graded", "No cell defines Pair", {"toy.py": NBCONVERT}),
+    "jupytext": (100, "graded", "No cell defines Pair", {"toy.py": JUPYTEXT}),
     "pip_line": (100, "graded", "", {"toy.py": answer("!pip install x\n")}),
-    "wrong_export": (40, "graded", '"line": 20', {"toy.py": JUPYTEXT.replace("R * n", "R + n")}),
+    "wrong_export": (40, "graded", '"line": 22', {"toy.py": JUPYTEXT.replace("R * n", "R + n")}),
     "syntax": (0, "review", "Syntax error in toy.py", {"toy.py": answer(body="return 2 *")}),
     "harmless_line": (100, "graded", "failed while loading", {"toy.py": answer("print(oops)")}),
     "equal_to_all": (60, "graded", "claims to be equal", {

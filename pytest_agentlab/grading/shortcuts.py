@@ -97,6 +97,8 @@ class Shortcuts:
         elif event == "os.kill":
             if args[0] == self._parent and args[1]:  # a lost grader would count as our fault
                 raise Stop("Your code tried to kill its parent process, which is the grader.")
+        elif event == "os.listdir" and caller and _package_of(caller) == "importlib":
+            pass  # any import searches the folder of the hidden checks, as it is on `sys.path`
         elif self._names_solutions(event, args) and self._is_below_answer(caller):
             self.found["solutions"] = "The answer tried to read solutions/."
             raise PermissionError("an answer may not read solutions/")
@@ -105,8 +107,7 @@ class Shortcuts:
 
     def _look(self, kind: str, frame: FrameType | None) -> None:
         while frame and frame.f_code.co_filename not in self._files:
-            package = str(frame.f_globals.get("__name__")).partition(".")[0]
-            if package not in _GO_BETWEENS and id(frame.f_code) not in self._finders:
+            if _package_of(frame) not in _GO_BETWEENS and id(frame.f_code) not in self._finders:
                 return
             frame = frame.f_back
         if frame:
@@ -132,6 +133,10 @@ class Shortcuts:
                 return False  # a hidden check, reading its own files
             frame = frame.f_back
         return frame is not None
+
+
+def _package_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__")).partition(".")[0]
 
 
 def _names(code: CodeType) -> Iterator[object]:

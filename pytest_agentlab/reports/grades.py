@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pytest_agentlab.basics.results import LabResult, Status
+from pytest_agentlab.basics.results import CheckResult, LabResult, Status
 
 Standing = Literal["graded", "review", "not_graded"]
 # The first line of a note or a failure, if it says that some of the answer's code did not load.
@@ -22,6 +22,8 @@ class Grade:
     result: LabResult  # if it was not graded, every check is `not_run`
     isolation: str  # a sentence on what the answer was kept from
     refusal: str = ""  # why it was not graded
+    # For staff only. None where there are no hidden checks, or the grade is an earlier run's.
+    hidden_failures: list[CheckResult] | None = None
 
     @property
     def reasons(self) -> list[str]:
@@ -42,6 +44,12 @@ class Grade:
         found += [text for text in failures if _NOT_LOADED.match(text)]
         lines = [text.partition("\n")[0] for text in found[:1]]
         return [f"It lost points and did not load whole: {line}" for line in lines]
+
+    @property
+    def checks_in_full(self) -> list[CheckResult]:
+        """For staff: every check, the hidden failures with their own messages."""
+        full = {check.id: check for check in self.hidden_failures or []}
+        return [full.get(check.id, check) for check in self.result.checks]
 
     @property
     def status(self) -> Standing:
@@ -74,6 +82,7 @@ class StudentRow:
     tasks: dict[str, int] = field(default_factory=dict)
     folder: str = ""  # under students/
     overridden: bool = False
+    has_staff_page: bool = False
 
 
 @dataclass

@@ -44,6 +44,8 @@ def test_arrays_and_tables_are_compared_by_content():
 
 def test_values_whose_equality_is_no_truth_value_are_the_checks_fault():
     class Tensor:
+        __hash__ = None
+
         def __eq__(self, other):
             return self
 

@@ -67,7 +67,7 @@ class Shortcuts:
 
     def watch(self, answer: Answer) -> None:
         self._answer, self._parent = answer, os.getppid()
-        self._files.add(answer.path)
+        self._files.update(answer.offsets)
         ours, clocks = globals(), vars(faketime)
 
         def hook(event: str, args: tuple[Any, ...]) -> None:
@@ -97,6 +97,8 @@ class Shortcuts:
         elif event == "os.kill":
             if args[0] == self._parent and args[1]:  # a lost grader would count as our fault
                 raise Stop("Your code tried to kill its parent process, which is the grader.")
+        elif event == "os.listdir" and caller and _package_of(caller) == "importlib":
+            pass  # any import searches the folder of the hidden checks, as it is on `sys.path`
         elif self._names_solutions(event, args) and self._is_below_answer(caller):
             self.found["solutions"] = "The answer tried to read solutions/."
             raise PermissionError("an answer may not read solutions/")
@@ -105,13 +107,13 @@ class Shortcuts:
 
     def _look(self, kind: str, frame: FrameType | None) -> None:
         while frame and frame.f_code.co_filename not in self._files:
-            package = str(frame.f_globals.get("__name__")).partition(".")[0]
-            if package not in _GO_BETWEENS and id(frame.f_code) not in self._finders:
+            if _package_of(frame) not in _GO_BETWEENS and id(frame.f_code) not in self._finders:
                 return
             frame = frame.f_back
         if frame:
-            is_own = frame.f_code.co_filename == self._answer.path
-            place = self._answer.place(frame.f_lineno) if is_own else "in code that it compiles"
+            place = "in code that it compiles"
+            if (offset := self._answer.offsets.get(frame.f_code.co_filename)) is not None:
+                place = self._answer.place(offset + frame.f_lineno)
             self.found.setdefault(kind, f"The answer {kind} ({place}).")
 
     def _names_solutions(self, event: str, args: tuple[Any, ...]) -> bool:
@@ -131,6 +133,10 @@ class Shortcuts:
                 return False  # a hidden check, reading its own files
             frame = frame.f_back
         return frame is not None
+
+
+def _package_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__")).partition(".")[0]
 
 
 def _names(code: CodeType) -> Iterator[object]:

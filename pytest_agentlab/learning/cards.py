@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.answers.cells import read_notebook
-from pytest_agentlab.answers.finding import is_worked, own_answer, parse_answer
+from pytest_agentlab.answers.finding import is_worked, own_answer, read_answer
 from pytest_agentlab.answers.functions import task_parts
 from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.basics.encodings import decode
@@ -49,9 +49,8 @@ class Checker:
     def _in_this_notebook(self, result: LabResult) -> Mismatch | None:
         name = self._path.name
         try:
-            data = self._path.read_bytes()
-            cells = read_notebook(name, decode(data)).cells
-            saved = Version(cells, parse_answer(str(self._path), data, self._lab))
+            cells = read_notebook(name, decode(self._path.read_bytes())).cells
+            saved = Version(cells, read_answer(self._path, self._lab))
         except OSError as error:
             advice = f"Save this notebook as {self._shown(self._path)}."
             return Mismatch(f"There is no saved {name} to grade ({error.strerror}).", [advice])

@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 import tempfile
+import weakref
 from collections.abc import Callable
 from contextlib import chdir, redirect_stdout
 from importlib import import_module
@@ -46,18 +47,18 @@ class YourCode:
         return self._answer.name
 
     def load(self) -> ModuleType:
-        if Path(self._answer.path) == self._lab.answer_path:
+        if self._answer.places is None:  # a plain file, and not a notebook or an export of one
             return import_module(self._lab.answer_path.stem)
         from pytest_agentlab.grading.loader import load
+        from pytest_agentlab.processes.scratch import LabData, make_folders
 
-        sys.path.append(str(Path(self._answer.path).parent))  # for the learner's own modules
+        scratch = tempfile.TemporaryDirectory(prefix="agentlab-", ignore_cleanup_errors=True)
+        folder = make_folders(Path(scratch.name))
+        LabData(self._lab).copy_to(folder, self._answer)
         # A notebook's scratch cells run too. What they print or write is no part of a demo.
-        with (
-            tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-            chdir(folder),
-            redirect_stdout(io.StringIO()),
-        ):
-            loaded = load(self._answer, {})
+        with chdir(folder), redirect_stdout(io.StringIO()):
+            loaded = load(self._answer, self._lab, {}, folder)
+        weakref.finalize(loaded.module, scratch.cleanup)
         for note in [*self._answer.notes, *loaded.notes]:
             print(f"Note: {note}")
         return loaded.module

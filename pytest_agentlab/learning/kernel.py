@@ -12,6 +12,7 @@ from typing import Any
 
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.answers.cells import Cell, python_of
+from pytest_agentlab.answers.finding import with_own_files
 from pytest_agentlab.answers.functions import functions, is_empty
 from pytest_agentlab.answers.notebooks import join
 from pytest_agentlab.answers.statements import parse
@@ -47,7 +48,7 @@ def notebook_path() -> Path | None:
 def answer_of(lab: Lab, cells: list[Cell]) -> Answer:
     sha256 = hashlib.sha256(ascii(cells).encode()).hexdigest()
     path = notebook_path() or lab.notebook_path
-    return join(str(path), cells, lab.stub, sha256, saved=False)
+    return with_own_files(join(str(path), cells, lab.stub, sha256, saved=False), path, lab)
 
 
 class History:

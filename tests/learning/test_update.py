@@ -173,6 +173,21 @@ def test_a_source_that_is_not_this_course_as_handed_out_is_refused(term, copy, t
     assert "the installed pytest-agentlab has no 01_shop" in refused(copy)
 
 
+def test_every_file_that_a_lab_hands_out_to_edit_keeps_its_answer(tmp_path):
+    rates = 'def rate():\n    """Old."""\n    # BEGIN SOLUTION\n    return 5\n    # END SOLUTION\n'
+    course = write_course(tmp_path / "course")
+    write(course, {"solutions/01_shop/rates.py": rates})
+    edit(course / "solutions/01_shop/shop.py", "import asyncio\n", "import asyncio\nimport rates\n")
+    assert agentlab(course, "build").exit_code == 0
+    copy = hand_out(course, tmp_path / "copy")
+    edit(copy / "labs/01_shop/rates.py", "raise NotImplementedError", "return 4")
+    edit(course / "solutions/01_shop/rates.py", "Old.", "New.")
+    assert agentlab(course, "build").exit_code == 0
+    updated(copy, hand_out(course, tmp_path / "second"))
+    text = (copy / "labs/01_shop/rates.py").read_text()
+    assert "New." in text and "return 4" in text
+
+
 def test_a_write_that_fails_halfway_is_undone(term, copy, monkeypatch):
     work_in_file(copy)
     before, replace = files_in(copy), os.replace

@@ -12,6 +12,7 @@ from pytest_agentlab import notebook
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.learning import kernel
+from pytest_agentlab.learning.demos import YourCode
 from pytest_agentlab.processes.client import open_grader
 
 PICTURES = """
@@ -103,6 +104,14 @@ def test_unsaved_work_names_its_own_cell_and_not_the_untouched_ones(shell, lab):
         "  - In the saved file, cell 2 (`double`) is not what you ran as cell [2]. "
         "Save the notebook. If you have edited the cell since, run it again.",
     ]
+
+
+def test_a_cell_is_graded_and_shown_with_the_module_that_it_imports(shell, lab):
+    lab.notebook_path.with_name("mine.py").write_text("TWO = 2")
+    shell.run("from mine import TWO\ndef double(n):\n    return TWO * n")
+    assert shell.check("double") == "double: passed, 40/40\nEvery check of this task passes."
+    shell.kernel = object()
+    assert YourCode(lab.folder / "demo.py").load().double(4) == 8
 
 
 def test_unknown_names_are_answered_with_the_known_ones(shell, capsys):

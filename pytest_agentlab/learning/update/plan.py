@@ -56,7 +56,8 @@ def _require_same_course(course: Path, source: Source, new_labs: list[Lab]) -> N
     for lab in new_labs:
         notebook = files.get(_name(lab, lab.notebook_path))
         worked = notebook and not read_notebook(lab.id, decode(notebook)).untouched
-        if worked or decode(files.get(_name(lab, lab.answer_path), b"")) != lab.built.stub:
+        stubs = _stubs(lab).items()
+        if worked or any(decode(files.get(path, b"")) != stub for path, stub in stubs):
             raise InputError(f"{name} has someone's work in {lab.id}; use your instructor's copy")
     pyproject = course / "pyproject.toml"
     theirs = version_of(files.get(pyproject.name, b""))
@@ -91,13 +92,14 @@ class _Planner:
         return self._plan
 
     def _lab(self, old: Lab, new: Lab) -> None:
-        names = [_name(new, path) for path in (new.answer_path, new.notebook_path)]
+        names = [*_stubs(new), _name(new, new.notebook_path)]
         if old.manifest is None:
             if any(self._read(name) not in (None, self._new.get(name)) for name in names):
                 self._doubts.append(f"labs/{old.id}/{MANIFEST} is missing; restore it")
             self._plan.new_labs.append(new.id)
             return
-        for name, update in zip(names, (self._file, self._notebook), strict=True):
+        for name in dict.fromkeys([*names, *(n for n in _stubs(old) if n in self._new)]):
+            update = self._notebook if name.endswith(".ipynb") else self._file
             try:
                 update(name, old, new)
             except (Unsure, InputError) as doubt:
@@ -110,17 +112,21 @@ class _Planner:
         self._require_no_own_module_replaced(old)
 
     def _file(self, name: str, old: Lab, new: Lab) -> None:
-        old_name = _name(old, old.answer_path)
+        is_main = name == _name(new, new.answer_path)
+        old_name = _name(old, old.answer_path) if is_main else name
+        old_stub, new_stub = _stubs(old).get(old_name), decode(self._new[name])
+        if old_stub is None:
+            return  # it was given whole, or is new
         data = self._read(old_name)
         if old_name != name:
             if self._read(name) not in (None, self._new[name]):
                 raise Unsure("the lab's file now has this name; rename yours")
             self._wanted.setdefault(old_name, None)
-        if data is None or decode(data) == old.stub:
+        if data is None or decode(data) == old_stub:
             return
         self._plan.merged.append(name)
         self._wanted[name] = data
-        if old.stub == new.stub:
+        if old_stub == new_stub:
             return
         if not is_utf8(data) or b"\0" in data:
             raise Unsure("it is not UTF-8; save it as UTF-8")
@@ -129,7 +135,7 @@ class _Planner:
             raise Unsure("it holds git's conflict markers; run `git merge --abort`")
         if units_in(0, text) is None:
             raise Unsure("it has a syntax error; `pytest labs/` shows where")
-        merged = merge([old.stub], [new.stub], [text])
+        merged = merge([old_stub], [new_stub], [text])
         if merged.fresh:
             raise Unsure("it has none of the code that was handed out")
         newline = "\r\n" if b"\r\n" in data else "\n"
@@ -158,7 +164,7 @@ class _Planner:
 
     def _require_no_own_module_replaced(self, old: Lab) -> None:
         """A module that only the learner's work mentions is theirs, whatever the new lab has."""
-        work = [old.answer_path, old.notebook_path]
+        work = [old.notebook_path, *(self._course / name for name in _stubs(old))]
         written = b"".join(path.read_bytes() for path in work if path.is_file())
         given = [path for path in files_in(old.folder) if path not in work]
         for path in old.folder.glob("*.py"):
@@ -212,6 +218,12 @@ class _Planner:
 
 def _name(lab: Lab, path: Path) -> str:
     return path.relative_to(lab.course).as_posix()
+
+
+def _stubs(lab: Lab) -> dict[str, str]:
+    """The files that a learner edits, as they were handed out, by their path in the course."""
+    stubs = {lab.answer_name: lab.built.stub, **lab.module_stubs}
+    return {_name(lab, lab.folder / name): stub for name, stub in stubs.items()}
 
 
 def _stamps(notebook: dict[str, dict[str, str]]) -> list[str | None]:

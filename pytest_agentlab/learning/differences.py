@@ -1,5 +1,6 @@
 """Naming the cells that make a saved notebook differ from what its kernel has run."""
 
+import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.answers.cells import Cell
 from pytest_agentlab.answers.functions import Function, is_empty
 from pytest_agentlab.answers.notebooks import GIVEN
-from pytest_agentlab.answers.statements import Statement, shapers, split
+from pytest_agentlab.answers.statements import Statement, binders, split
 
 _NAMES = re.compile(r"^(?:async +def|def|class) +(\w+)|^(\w+) *(?::[^=\n]+)?=(?!=)", re.MULTILINE)
 _MOST_REASONS = 4
@@ -104,8 +105,8 @@ def _edits(ran: Version, saved: Version) -> Iterator[str]:
 
 def _orders(ran: Version, saved: Version) -> Iterator[str]:
     """Names that two saved cells set, where the lower cell is not the one that was run last."""
-    in_file = shapers(saved.statements)
-    for name, statements in shapers(ran.statements).items():
+    in_file = _setters(saved.statements)
+    for name, statements in _setters(ran.statements).items():
         if name not in in_file or statements[-1].lines == in_file[name][-1].lines:
             continue
         last, lower = ran.cell(statements[-1].cell), in_file[name][-1].cell
@@ -115,6 +116,15 @@ def _orders(ran: Version, saved: Version) -> Iterator[str]:
                 f"`{name}` is set in {upper.label} and in {lower}. You ran {upper.label} last, "
                 f"but the saved file uses {lower}. Delete the one that you do not want."
             )
+
+
+def _setters(statements: list[Statement]) -> dict[str, list[Statement]]:
+    """The statements that set each name, and each place like `CONFIG.limit` or `TABLE[1]`."""
+    found = binders(statements)
+    for each in statements:
+        if isinstance(each.node, ast.Assign) and not each.binds:
+            found.setdefault(ast.unparse(each.node.targets[0]), []).append(each)
+    return found
 
 
 def _named(cell: Cell) -> str:

@@ -6,10 +6,13 @@ from types import SimpleNamespace
 
 import pytest
 import toy
+from notebook_kit import dumps
 
 from pytest_agentlab import notebook
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.learning import kernel
+from pytest_agentlab.learning.demos import YourCode
 from pytest_agentlab.processes.client import open_grader
 
 PICTURES = """
@@ -25,9 +28,9 @@ DOUBLE = "def double(n):\n    return 2 * n"
 
 class Shell:
     def __init__(self):
-        self.shown, self.hooks, self.metadata = [], [], {}
+        self.shown, self.hooks, self.metadata, self.user_ns = [], {}, {}, {}
         self.history_manager = SimpleNamespace(input_hist_raw=[""])
-        self.events = SimpleNamespace(register=lambda _, hook: self.hooks.append(hook))
+        self.events = SimpleNamespace(register=self.hooks.__setitem__)
         self.display_pub = SimpleNamespace(publish=lambda data, *_: self.shown.append(data))
 
     def get_parent(self):
@@ -35,8 +38,7 @@ class Shell:
 
     def run(self, source, id=None, deleted=()):
         self.metadata = {"deletedCells": deleted}
-        for hook in self.hooks:
-            hook(SimpleNamespace(raw_cell=source, cell_id=id, store_history=True))
+        self.hooks["pre_run_cell"](SimpleNamespace(raw_cell=source, cell_id=id, store_history=True))
         self.history_manager.input_hist_raw.append(source)
 
     def check(self, task=None):
@@ -48,6 +50,8 @@ class Shell:
 def lab(tmp_path_factory):
     lab = toy.write_lab(tmp_path_factory.mktemp("course").resolve())
     (lab.folder / "pictures.py").write_text(PICTURES)
+    lab.notebook_path.parent.mkdir()
+    lab.notebook_path.write_text(dumps(DOUBLE))
     yield lab
     notebook._grader(lab).close()
 
@@ -55,10 +59,10 @@ def lab(tmp_path_factory):
 @pytest.fixture
 def shell(lab, monkeypatch):
     shell = Shell()
-    monkeypatch.setattr(notebook, "_shell", lambda: shell)
+    monkeypatch.setattr(kernel, "shell", lambda: shell)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.chdir(lab.course)
-    notebook._history.cache_clear()
+    kernel.history.cache_clear()
     shell.lab = notebook.open_lab("01_toy")
     return shell
 
@@ -85,6 +89,29 @@ def test_of_two_cells_the_one_run_last_counts_until_it_is_deleted(shell):
     assert shell.check("double").startswith("double: failed")
     shell.run("1", "c", deleted=["b"])
     assert shell.check().startswith("The toy lab: 40/100")
+
+
+def test_unsaved_work_names_its_own_cell_and_not_the_untouched_ones(shell, lab):
+    waiter = "class Waiter:\n    async def wait(self):\n        raise NotImplementedError"
+    blank = "async def wait(self):\n    raise NotImplementedError\nWaiter.wait = wait"
+    lab.notebook_path.write_text(dumps(waiter, "def double(n):\n    pass", blank))
+    shell.run(waiter)
+    shell.run(DOUBLE)
+    card = shell.check("double")
+    lab.notebook_path.write_text(dumps(DOUBLE))
+    assert card.split("\n")[1:-1] == [
+        "The saved 01_toy.ipynb gets 0/40 for double, not 40/40.",
+        "  - In the saved file, cell 2 (`double`) is not what you ran as cell [2]. "
+        "Save the notebook. If you have edited the cell since, run it again.",
+    ]
+
+
+def test_a_cell_is_graded_and_shown_with_the_module_that_it_imports(shell, lab):
+    lab.notebook_path.with_name("mine.py").write_text("TWO = 2")
+    shell.run("from mine import TWO\ndef double(n):\n    return TWO * n")
+    assert shell.check("double") == "double: passed, 40/40\nEvery check of this task passes."
+    shell.kernel = object()
+    assert YourCode(lab.folder / "demo.py").load().double(4) == 8
 
 
 def test_unknown_names_are_answered_with_the_known_ones(shell, capsys):

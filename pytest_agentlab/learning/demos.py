@@ -58,7 +58,7 @@ class YourCode:
             redirect_stdout(io.StringIO()),
         ):
             loaded = load(self._answer, {})
-        for note in [*self._answer.notes, *loaded.notes]:
+        for note in loaded.notes:
             print(f"Note: {note}")
         return loaded.module
 

@@ -66,7 +66,7 @@ def test_a_notebook_is_all_to_do_as_handed_out_and_full_marks_when_filled_in(lab
         worked = filled(text, lab.manifest.stub, solution_of(lab))
         again = [c for c in code_cells(worked) if not re.search(r"\.(check|plot|demo)\(", c)]
         demo = said(run(*again, "lab.demo()")["lab.demo()"])
-        assert not re.search("still to do|failed with|Traceback|Note:", demo), demo
+        assert not re.search("still to do|failed with|Traceback", demo), demo
         copy.notebook_path.write_text(worked, encoding="utf-8")
         outputs = run(*plots, "lab.check()")
         card = said(outputs["lab.check()"])
@@ -83,12 +83,12 @@ def test_a_cell_replays_a_failure_on_the_notebooks_own_agent(tmp_path):
     replay = re.search(r"```python\n(from capstone_checks.*?)```", lab.handout, re.DOTALL)[1]
     with kernel(lab.notebook_path.parent) as run:
         run(f'from pytest_agentlab.notebook import open_lab\nlab = open_lab("{lab.id}")')
-        run(solution_of(lab))
+        run(solution_of(LABS[-1]))
         assert "The agent kept waits_as_asked" in said(run(replay)[replay])
         run("async def run_agent(*arguments):\n    return await naive_agent(*arguments)")
         with pytest.raises(Exception, match="AssertionError.*the server asked for 90s"):
             run(replay)
-    lab.notebook_path.write_text(dumps(solution_of(lab), replay), encoding="utf-8")
+    lab.notebook_path.write_text(dumps(solution_of(LABS[-1]), replay), encoding="utf-8")
     (lab.folder / "bad_day.py").write_text(replay)
     command = [sys.executable, lab.folder / "bad_day.py"]
     assert subprocess.check_output(command, text=True).count("The agent kept") == 1

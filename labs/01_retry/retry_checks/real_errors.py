@@ -14,7 +14,7 @@ def _real(row):
         error(row["message"], cls=getattr(builtins, name, None) or named(name), **attributes),
         row["type"].upper(),
         f"The table gets this real error right ({row['id']} in errors.jsonl).",
-        "Go down the table with it. If you added a phrase of your own, does that match too much?",
+        "Go down the table with it, and then down your own rules. Where do the two part?",
     )
 
 
@@ -24,9 +24,9 @@ EVERY = [_real(row) for row in _rows]
 GRADED = [case for case, row in zip(EVERY, _rows, strict=True) if row["graded"]]
 
 
-def count_right(lab):
+def count_right(lab, cases):
     right = 0
-    for case in EVERY:
+    for case in cases:
         try:
             right += lab.classify_error(case.error.make()) is lab.ErrorType[case.expected]
         except NotImplementedError:

@@ -59,7 +59,7 @@ class YourCode:
         with chdir(folder), redirect_stdout(io.StringIO()):
             loaded = load(self._answer, self._lab, {}, folder)
         weakref.finalize(loaded.module, scratch.cleanup)
-        for note in [*self._answer.notes, *loaded.notes]:
+        for note in loaded.notes:
             print(f"Note: {note}")
         return loaded.module
 

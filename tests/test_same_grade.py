@@ -385,6 +385,7 @@ def test_typo(lab): expect(lab.double(CASE["n"]), CASE["expcted"])
     lab = built(tmp_path / "course", {"test_toy.py": checks}, {"toy.py": SOLUTION})
     own = at_home(tmp_path / "home", lab, {"ann": {"toy.py": answer()}})["ann"]
     (lab.solution_folder / "test_hidden.py").write_text(checks.replace("points=1", "points=0"))
+    lab.solution_path.unlink()  # or `grade` would try it, and stop at the broken check
     graded = in_class(tmp_path / "in", lab, {"ann.py": answer()})["ann"]
     assert (own["score"], graded["score"], graded["status"]) == (1, 1, "review")
     assert [c["status"] for c in own["tasks"][0]["checks"]] == ["passed", "error"]

@@ -57,7 +57,7 @@ def answers():
                 part.node.body = ast.parse("raise NotImplementedError").body
         return ast.unparse(tree)
 
-    mix = [("right", source) for source in chance.choices([solution.source, *right], k=40)]
+    mix = [("right", source) for source in chance.choices([solution.unmarked(), *right], k=40)]
     mix += [("wrong", source) for source in chance.sample(wrong, 40)]
     mix += [("unfinished", unfinished(n % len(tasks))) for n in range(20)]
     chance.shuffle(mix)

@@ -20,7 +20,7 @@ from pytest_agentlab.basics.course import Lab, find_lab, find_labs
 
 def write_answers(lab: Lab, folder: Path) -> None:
     solution = Solution.read(lab.solution_path)
-    sources = {"stub": lab.stub, "solution": solution.source}
+    sources = {"stub": lab.stub, "solution": solution.unmarked()}
     for path in [*lab.solution_folder.glob("right/*.py"), *lab.solution_folder.glob("wrong/*.py")]:
         sources[f"{path.parent.name}-{path.stem}"] = Overlay.read(path, solution).source
     for name, source in sources.items():

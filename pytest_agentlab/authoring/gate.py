@@ -14,7 +14,7 @@ from pytest_agentlab.basics.files import is_stray
 
 _HIDDEN_TESTS = re.compile(rb"^\s*#+ *(BEGIN HIDDEN TESTS|HIDDEN *\r?$)", re.MULTILINE)
 _TEMPLATES = Path(__file__).parent / "templates"
-_ROLES = (HANDOUT, MANIFEST, "conftest.py", "demo.py", "pictures.py")
+_ROLES = (HANDOUT, MANIFEST, "conftest.py", "demo.py", "pictures.py", "marks.toml")
 
 
 class Gate:

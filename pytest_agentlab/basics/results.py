@@ -96,6 +96,16 @@ class LabResult:
     def max_score(self) -> int:
         return sum(task.max_score for task in self.tasks)
 
+    def blanked(self) -> "LabResult":
+        """The same checks, before there is an answer."""
+        tasks = [
+            TaskResult(
+                t.id, [CheckResult(c.id, c.title, c.max_score, hidden=c.hidden) for c in t.checks]
+            )
+            for t in self.tasks
+        ]
+        return LabResult(self.id, self.title, "", "", tasks)
+
     @property
     def started(self) -> bool:
         """False while everything that ran is still to do."""

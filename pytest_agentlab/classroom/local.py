@@ -10,6 +10,7 @@ from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.basics.errors import GraderLost, InputError
 from pytest_agentlab.basics.results import LabResult
+from pytest_agentlab.basics.versions import versions
 from pytest_agentlab.classroom.finder import find_answer
 from pytest_agentlab.grading.checks import Check, for_student
 from pytest_agentlab.processes.bundle import Bundle
@@ -43,7 +44,7 @@ class Local:
             visible = grader.grade(answer) if answer else grader.blank
             refusal = "" if answer else "Nothing was handed in."
             if self._hidden is None:
-                return Grade(visible, self._isolation, refusal)
+                return Grade(visible, self._isolation, refusal, [], versions())
             hidden, checks = self._hidden.submit(lambda it: _run_hidden(it, answer)).result()
         except GraderLost as lost:
             if answer is None:
@@ -51,7 +52,9 @@ class Local:
             refusal = f"The grader was lost twice while it ran this answer: {lost.cause}."
             return replace(self._grade(grader, None), refusal=refusal)
         failures = [check for check in hidden.checks if check.status in ("failed", "error")]
-        return Grade(for_student(visible, hidden, checks), self._isolation, refusal, failures)
+        return Grade(
+            for_student(visible, hidden, checks), self._isolation, refusal, failures, versions()
+        )
 
 
 def _run_hidden(grader: Grader, answer: Answer | None) -> tuple[LabResult, list[Check]]:

@@ -1,12 +1,10 @@
-"""Who handed in what, in a Canvas or Moodle download or a folder with an entry per student."""
+"""Who handed in what, in a platform's download or in a folder with an entry for each student."""
 
-import hashlib
-import os
 import re
 import stat
 import sys
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -22,47 +20,62 @@ from pytest_agentlab.classroom.archives import (
     members,
     on_disk,
 )
+from pytest_agentlab.classroom.downloads import READERS, Named, detect, without_copy_number
 
-_MOODLE = re.compile(r"(.+?)(?:_(\d+))?_assignsubmission_(?:file|onlinetext)_?(.*)", re.DOTALL)
-_ANONYMOUS = re.compile(r"(late_)?(anon_[a-z0-9]+)_(?:\d+_(.+)|((?:text|link)\.html))", re.I)
-# A group's name may end in a small number, and a file's name may begin with one.
-_CANVAS = [
-    re.compile(rf"(\w*?)(_late)?_({id})_(?:{id}_(.+)|((?:text|link)\.html))", re.I | re.DOTALL)
-    for id in (r"[1-9]\d{2,}", r"[1-9]\d*")
-]
 _EXTENSIONS = re.compile(r"(?<=.)(\.(py|ipynb|zip|tar))?\.[a-z][a-z0-9]{0,4}$", re.IGNORECASE)
-_UNFIT = re.compile(r'[<>:"/\\|?*]|^[. ]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.I)
 
 
 @dataclass
 class Submission:
+    """One attempt of one student."""
+
     student: str
+    files: list[File] = field(default_factory=list)
     lms_id: str = ""
     late: bool = False
-    files: list[File] = field(default_factory=list)
-    folder: str = ""  # a name for the student that every file system takes
+    time: str = ""
+    upload: int = 0
+    doubt: str = ""
+
+
+@dataclass(frozen=True)
+class Download:
+    platform: str
+    submissions: list[Submission]
+
+
+def mailed(path: Path, student: str, time: str) -> Download:
+    """One student's file, zip or folder."""
+    files = [File("", path)] if path.is_dir() else on_disk([path.resolve()])
+    return Download("", [Submission(student, files, time=time)])
 
 
 @contextmanager
-def open_class(path: Path, lab: Lab) -> Iterator[list[Submission]]:
-    """The submissions in `path`, by student. Their files can be read inside the block."""
+def open_class(
+    path: Path, lab: Lab, platform: str | None = None, known: Collection[str] = ()
+) -> Iterator[Download]:
+    """The files can be read inside the block. `known` are names and ids of the class."""
     if path.is_dir():
         files = on_disk(each for each in path.iterdir() if not is_clutter(each.name))
         if len(files) == 1 and isinstance(only := files[0].source, Path) and _is_download(only):
-            with open_class(only, lab) as submissions:
-                yield submissions
+            with open_class(only, lab, platform, known) as download:
+                yield download
         else:
-            yield _by_student(files, path)
+            yield _by_student(files, path, platform, known)
         return
     with path.open("rb") as stream:
         if stream.read(2) != b"PK":
-            raise InputError(f"{path} is neither a folder nor a zip of submissions")
-        yield _by_student(_unwrapped(members(stream, str(path), sys.maxsize), lab), path)
+            raise InputError(
+                f"{path} is neither a folder nor a zip of submissions; if it is one student's "
+                "work, add --student NAME"
+            )
+        files = _unwrapped(members(stream, str(path), sys.maxsize), lab)
+        yield _by_student(files, path, platform, known)
 
 
 def _is_download(path: Path) -> bool:
-    """Whether the one entry of a folder is an LMS's download, and not the one student's work."""
-    if path.is_symlink() or _named_by_lms(path.name, True):
+    """Whether the one entry of a folder is a platform's download, and not one student's work."""
+    if path.is_symlink() or _mostly_lms({path.name}):
         return False
     if path.is_dir():
         return _mostly_lms({each.name for each in path.iterdir() if not is_clutter(each.name)})
@@ -85,48 +98,53 @@ def _unwrapped(files: list[File], lab: Lab) -> list[File]:
     return files
 
 
-def _by_student(files: list[File], path: Path) -> list[Submission]:
-    from_lms = _mostly_lms({file.name.partition("/")[0] for file in files})
-    found: dict[str, Submission] = {}
+def _mostly_lms(names: set[str]) -> bool:
+    return detect(names, ()) != "plain"
+
+
+def _by_student(
+    files: list[File], path: Path, platform: str | None, known: Collection[str]
+) -> Download:
+    split = {
+        file.name: re.sub(r"^([A-Za-z]:)?(/|\.\./)+", "", file.name).partition("/")
+        for file in files
+    }
+    tops = {top for top, _, _ in split.values()}
+    platform = platform or detect(tops, known)
+    names = READERS[platform](tops, known) if platform in READERS else {}
+    if platform in READERS and not names:
+        raise InputError(f"no entry of {path} is named as in a download from {platform.title()}")
+    found: dict[tuple[str, str], list[tuple[Named, File]]] = defaultdict(list)
     for file in sorted(files, key=lambda file: file.name):
-        escapes = leaves(file.name)
-        top, _, rest = re.sub(r"^([A-Za-z]:)?(/|\.\./)+", "", file.name).partition("/")
-        folder = bool(rest) or stat.S_ISDIR(file.mode)
-        named = _named_by_lms(top, from_lms)
-        new, name = named or (Submission(top if folder else _EXTENSIONS.sub("", top)), top)
-        student = " ".join(printable(new.student).split()) or "unnamed"
-        submission = found.setdefault(student, replace(new, student=student))
-        submission.late |= new.late
-        name = file.name if escapes else rest if folder else name
-        if name or not file.archive:
-            submission.files.append(replace(file, name=name))
+        top, _, rest = split[file.name]
+        is_folder = bool(rest) or stat.S_ISDIR(file.mode)
+        if platform == "brightspace" and top == "index.html":
+            continue
+        named = names.get(top) or Named(top if is_folder else _EXTENSIONS.sub("", top), top)
+        name = file.name if leaves(file.name) else rest if is_folder else named.file
+        student = " ".join(printable(named.sender).split()) or "unnamed"
+        # Brightspace has a folder for each attempt, whether or not we can read its date.
+        attempt = named.time or (top if platform == "brightspace" and is_folder else "")
+        found[student, attempt].append((named, replace(file, name=name)))
     if not found:
         raise InputError(f"{path} holds no submissions")
-    alike = Counter(student.casefold() for student in found)
-    for student, submission in found.items():
-        storable = os.fsdecode(student.encode(sys.getfilesystemencoding(), "replace"))
-        submission.folder = _UNFIT.sub("_", storable)[:60]
-        if submission.folder != student or alike[student.casefold()] > 1:
-            submission.folder += "-" + hashlib.sha256(student.encode()).hexdigest()[:8]
-    return sorted(found.values(), key=lambda each: (each.student.casefold(), each.student))
+    order = sorted(found, key=lambda key: (key[0].casefold(), key))
+    return Download(platform, [each for key in order for each in _attempts(key[0], found[key])])
 
 
-def _mostly_lms(names: set[str]) -> bool:
-    return bool(names) and 2 * sum(bool(_named_by_lms(name, True)) for name in names) >= len(names)
+def _attempts(student: str, entries: list[tuple[Named, File]]) -> Iterator[Submission]:
+    """A file uploaded to Canvas again makes a new attempt, with the other files as they were."""
+    current: dict[str, tuple[Named, File]] = {}
+    for place, (named, file) in enumerate(sorted(entries, key=lambda each: each[0].upload)):
+        key = without_copy_number(file.name) if named.upload else str(place)
+        if key in current:
+            yield _submission(student, list(current.values()))
+        current[key] = named, file
+    yield _submission(student, list(current.values()))
 
 
-def _named_by_lms(name: str, canvas: bool) -> tuple[Submission, str] | None:
-    """The student in an entry's name, and the file's own name.
-
-    Only a download can tell Canvas's names from look-alikes, so `canvas` says whether this is one.
-    """
-    if found := _MOODLE.fullmatch(name):
-        who, id, own = found.groups()
-        return Submission(f"{who}_{id}", f"moodle:{id}") if id else Submission(who), own or name
-    if canvas and (found := _ANONYMOUS.fullmatch(name)):
-        return Submission(found[2], late=bool(found[1])), found[3] or found[4]
-    for pattern in _CANVAS if canvas else ():
-        if found := pattern.fullmatch(name):
-            who, late, id, own, entry = found.groups()
-            return Submission(f"{who}_{id}", f"canvas:{id}", bool(late)), own or entry
-    return None
+def _submission(student: str, entries: list[tuple[Named, File]]) -> Submission:
+    last = max((named for named, _ in entries), key=lambda named: named.upload)
+    files = [file for _, file in entries if file.name or not file.archive]
+    late = any(named.late for named, _ in entries)
+    return Submission(student, files, last.lms_id, late, last.time, last.upload, last.doubt)

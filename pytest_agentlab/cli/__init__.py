@@ -20,7 +20,11 @@ _COMMANDS = {
     "audit": "authoring",
     "release": "authoring",
     "grade": "classroom",
+    "mark": "term",
+    "confirm": "term",
+    "remove": "term",
     "export": "export",
+    "gradebook": "term",
 }
 
 

@@ -3,8 +3,9 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -14,112 +15,95 @@ from pytest_agentlab.reports.grades import StudentRow, number
 
 if TYPE_CHECKING:
     from pytest_agentlab.classroom.batch import Batch
-    from pytest_agentlab.classroom.gradebooks import Filled
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_results = click.argument("results", type=click.Path(exists=True, file_okay=False, path_type=Path))
-_filled = click.option(
-    "--out",
-    required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="The CSV to write, for uploading.",
-)
+RESULTS = click.Path(exists=True, file_okay=False, path_type=Path)
+_PLATFORMS = ["canvas", "moodle", "blackboard", "brightspace", "plain"]
 _MOST_LISTED = 10
 
 
+def _only_one(context: click.Context, option: click.Parameter, names: tuple[str, ...]) -> str:
+    if len(set(names)) > 1:
+        raise click.BadParameter("name one lab, and run the command once for each")
+    return names[0]
+
+
+one_lab = click.option(
+    "--lab",
+    "name",
+    metavar="LAB",
+    required=True,
+    multiple=True,
+    callback=_only_one,
+    help="The lab to grade.",
+)
+
+
 @click.command(epilog="Example: agentlab grade submissions.zip --lab 01_retry --out results")
-@click.argument("submissions", type=click.Path(exists=True, path_type=Path))
-@click.option("--lab", "name", metavar="LAB", required=True, help="The lab to grade.")
+@click.argument("submissions", required=False, type=click.Path(exists=True, path_type=Path))
+@one_lab
 @click.option(
     "--out",
     metavar="DIR",
     required=True,
     type=click.Path(file_okay=False, path_type=Path),
-    help="The folder for the results. Name it again to resume or to grade what changed.",
+    help="The folder for the results. Name it again to add to them, or to grade what changed.",
 )
+@click.option(
+    "--format",
+    "platform",
+    type=click.Choice(_PLATFORMS),
+    help="Where the download is from.  [default: found out]",
+)
+@click.option(
+    "--roster",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A CSV or Excel file with names, ids and groups.",
+)
+@click.option("--student", metavar="NAME", help="SUBMISSIONS is this one student's work.")
+@click.option("--new", "new_student", is_flag=True, help="That student is not in the results yet.")
+@click.option("--time", metavar="TIME", help="When that student handed it in.")
+@click.option("--due", metavar="TIME", help='The deadline, as in "2026-03-01 23:59".')
+@click.option("--penalty", metavar="RULE", help="For lateness: 10%/day, 2/hour, 20% or 0.")
+@click.option("--seed", type=int, help="Seed for examples and `random`.  [default: 0]")
 @click.option(
     "--jobs",
     metavar="N",
     type=click.IntRange(1),
     help="How many answers to grade at once.  [default: one per processor]",
 )
-@click.option("--seed", default=0, show_default=True, help="Seed for examples and `random`.")
 @click.option("--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
 @click.option(
     "--unconfined",
     is_flag=True,
     help="Grade even if this machine cannot confine answers, which then run with your rights.",
 )
-def grade(
-    submissions: Path,
-    name: str,
-    out: Path,
-    jobs: int | None,
-    seed: int,
-    cluster: str | None,
-    unconfined: bool,
-) -> None:
+def grade(submissions: Path | None, name: str, out: Path, **given: Any) -> None:
     """Grade a class, and write grades.csv and feedback pages.
 
-    SUBMISSIONS is a Canvas or Moodle download, or a folder with one file, notebook, zip or folder
-    per student. To set a score by hand, add it to DIR/overrides.csv and run this again.
+    SUBMISSIONS is a download from Canvas, Moodle, Blackboard or Brightspace, or a folder with one
+    file, notebook, zip or folder per student. Without it, what DIR holds is brought up to date.
+    DIR remembers the roster, the deadline, the penalty and the seed.
     """
-    from pytest_agentlab.classroom.batch import grade_class
+    from pytest_agentlab.classroom.batch import Options, grade_class
     from pytest_agentlab.processes.isolation import best_isolation
 
-    if cluster is not None and jobs:
+    options = Options(**given)
+    if options.cluster is not None and options.jobs:
         raise click.UsageError("--jobs does not go with --cluster: each worker's thread is a job")
+    if (options.time or options.new_student) and not options.student:
+        raise click.UsageError("--time and --new go with --student")
     lab = find_lab(find_course(Path.cwd()), name)
-    may_ask = sys.stdin.isatty() and not (unconfined or cluster)
+    may_ask = sys.stdin.isatty() and not (options.unconfined or options.cluster)
     if may_ask and (isolation := best_isolation()).kind == "none":
-        question = f"Isolation: {isolation}\nRun the class's answers all the same?"
-        unconfined = click.confirm(question, abort=True)
+        click.confirm(f"Isolation: {isolation}\nRun the class's answers all the same?", abort=True)
+        options = replace(options, unconfined=True)
     try:
         with _progress_bar(f"Grading {lab.id}") as progress:
-            run = grade_class(
-                submissions,
-                lab,
-                out,
-                seed=seed,
-                jobs=jobs,
-                cluster=cluster,
-                unconfined=unconfined,
-                progress=progress,
-            )
+            batch = grade_class(submissions, lab, out, options, progress)
     except KeyboardInterrupt:
         click.echo("Stopped. Run the same command again to go on from here.", err=True)
         sys.exit(130)
-    _report(run, out)
-
-
-@click.command(epilog="Example: agentlab export canvas results gradebook.csv --out upload.csv")
-@_results
-@click.argument("gradebook", type=_FILE)
-@_filled
-@click.option("--column", metavar="TITLE", help="The assignment, if the gradebook has several.")
-def canvas(results: Path, gradebook: Path, out: Path, column: str | None) -> None:
-    """Fill in a gradebook exported from Canvas.
-
-    RESULTS is the folder that `agentlab grade` wrote.
-    """
-    from pytest_agentlab.classroom.gradebooks import fill_canvas
-
-    _report_filled(fill_canvas(results, gradebook, out, column), out)
-
-
-@click.command(epilog="Example: agentlab export moodle results worksheet.csv --out upload.csv")
-@_results
-@click.argument("worksheet", type=_FILE)
-@_filled
-@click.option("--column", metavar="TITLE", help="The grade's column, if it is not found.")
-def moodle(results: Path, worksheet: Path, out: Path, column: str | None) -> None:
-    """Fill in a Moodle assignment's grading worksheet.
-
-    RESULTS is the folder that `agentlab grade` wrote.
-    """
-    from pytest_agentlab.classroom.gradebooks import fill_moodle
-
-    _report_filled(fill_moodle(results, worksheet, out, column), out)
+    _report(batch, out)
 
 
 @contextmanager
@@ -143,6 +127,13 @@ def _report(run: "Batch", out: Path) -> None:
     total, done = len(graded.rows), len(graded.having("graded"))
     counts = f"{done} graded, {len(review)} to review, {len(missing)} not graded"
     click.echo(f"{graded.lab.id}: {count(total, 'student')}; {counts}.")
+    if run.platform:
+        kind = (
+            "one entry for each student"
+            if run.platform == "plain"
+            else f"a {run.platform.title()} download"
+        )
+        click.echo(f"Read as {kind}. If that is wrong, use --format and a new --out.")
     if run.reused:
         click.echo(f"Unchanged since an earlier run, and not graded again: {run.reused}.")
     for isolation in sorted(graded.isolation):
@@ -151,8 +142,11 @@ def _report(run: "Batch", out: Path) -> None:
         lines = [f"{row.student}: {cut(row.reason, 200)}" for row in rows[:_MOST_LISTED]]
         if more := len(rows) - len(lines):
             lines.append(f"and {more} more on the class page")
-        _list(title, lines)
-    _list("Scores that moved", [f"{who}: {_said(a)} -> {_said(b)}" for who, a, b in run.moved])
+        show_list(title, lines)
+    show_list("Scores that moved", [f"{who}: {_said(a)} -> {_said(b)}" for who, a, b in run.moved])
+    if graded.copies:
+        click.echo(f"\nAnswers that are alike, on the class page: {len(graded.copies)}.")
+    say(*run.notices)
     click.echo(f"\nGrades:     {out / 'grades.csv'}\nClass page: {out / 'index.html'}")
 
 
@@ -160,14 +154,12 @@ def _said(row: StudentRow | None) -> str:
     return "no submission" if row is None else number(row.score) or "not graded"
 
 
-def _report_filled(filled: "Filled", out: Path) -> None:
-    grades = count(filled.count, "grade")
-    click.echo(f'Wrote {grades} under "{printable(filled.column)}" to {out}.')
-    for title, names in filled.remarks.items():
-        _list(title, names)
+def say(*lines: str) -> None:
+    for line in lines:
+        click.echo(inert(printable(line)))
 
 
-def _list(title: str, lines: Sequence[str]) -> None:
+def show_list(title: str, lines: Sequence[str]) -> None:
     if lines:
         click.echo(f"\n{title}:")
     encoding = sys.stdout.encoding or "utf-8"  # not every console can show every name

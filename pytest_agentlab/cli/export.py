@@ -1,28 +1,97 @@
 """`agentlab export`: gradebooks for an LMS, and autograders for a platform."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
 from pytest_agentlab.basics.course import find_course, find_lab
+from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.text import count
 from pytest_agentlab.cli.authoring import list_unknown
-from pytest_agentlab.cli.classroom import canvas, moodle
+from pytest_agentlab.cli.classroom import RESULTS, one_lab, say, show_list
 
-_lab = click.option("--lab", "name", required=True, metavar="LAB", help="The lab to grade.")
 _seed = click.option("--seed", default=0, show_default=True, help="Seed for generated examples.")
+_OUT = click.Path(dir_okay=False, path_type=Path)
 _PATH = click.Path(path_type=Path)
 
 
 @click.group(
-    commands=[canvas, moodle],
     epilog="Example: agentlab export gradescope --lab 1 --out autograder.zip",
 )
 def export() -> None:
     """Fill in a gradebook, or write a platform's autograder."""
 
 
+def _fills_a_table(command: Callable[..., None]) -> Callable[..., None]:
+    """The arguments that Canvas and Moodle share."""
+    for decorate in (
+        click.option(
+            "--feedback",
+            type=_OUT,
+            metavar="ZIP",
+            help="Also write the feedback files, for uploading.",
+        ),
+        click.option("--column", metavar="TITLE", help="The column to fill, if it is not clear."),
+        click.option("--out", required=True, type=_OUT, help="The CSV to write, for uploading."),
+        click.argument("table", type=click.Path(exists=True, dir_okay=False, path_type=Path)),
+        click.argument("results", type=RESULTS),
+    ):
+        command = decorate(command)
+    return command
+
+
+@export.command(epilog="Example: agentlab export canvas results gradebook.csv --out upload.csv")
+@_fills_a_table
+def canvas(**given: Any) -> None:
+    """Fill in TABLE, a gradebook exported from Canvas, from the RESULTS of `agentlab grade`."""
+    _fill("canvas", **given)
+
+
+@export.command(epilog="Example: agentlab export moodle results worksheet.csv --out upload.csv")
+@_fills_a_table
+def moodle(**given: Any) -> None:
+    """Fill in TABLE, a Moodle grading worksheet, from the RESULTS of `agentlab grade`."""
+    _fill("moodle", **given)
+
+
+def _fill(
+    platform: str, results: Path, table: Path, out: Path, column: str | None, feedback: Path | None
+) -> None:
+    from pytest_agentlab.term import gradebooks, publish
+    from pytest_agentlab.term.attempts import open_results
+    from pytest_agentlab.term.feedback import write_canvas_zip, write_moodle_zip
+
+    outputs = [out, feedback] if feedback else [out]
+    if len({path.resolve() for path in (table, *outputs)}) <= len(outputs):
+        raise InputError("one file would overwrite another; give each a name of its own")
+    with open_results(results) as opened:
+        for path in outputs:
+            publish.claim_export([opened], path)
+        fill = gradebooks.fill_canvas if platform == "canvas" else gradebooks.fill_moodle
+        filled = fill(publish.current_rows(opened), table, out, column)
+        if feedback and platform == "moodle":
+            write_moodle_zip(results, filled.participants, feedback)
+        elif feedback:
+            without = write_canvas_zip(results, list(filled.rows.values()), feedback)
+            filled.remarks[
+                "No feedback file, as the work did not come as a file through Canvas"
+            ] = without
+        for path in outputs:
+            publish.note_export(opened, path)
+    say(
+        *opened.notices,
+        f'Wrote {count(len(filled.rows), "grade")} under "{filled.column}" to {out}.',
+    )
+    if feedback:
+        say(f"Wrote the feedback to {feedback}.")
+    for title, names in filled.remarks.items():
+        show_list(title, names)
+
+
 @export.command(epilog="Example: agentlab export gradescope --lab 1 --out autograder.zip")
-@_lab
+@one_lab
 @click.option("--out", required=True, type=_PATH, help="The zip to write.")
 @_seed
 def gradescope(name: str, out: Path, seed: int) -> None:
@@ -36,7 +105,7 @@ def gradescope(name: str, out: Path, seed: int) -> None:
 
 
 @export.command(epilog="Example: agentlab export classroom50 --lab 1 --out autograders/lab1")
-@_lab
+@one_lab
 @click.option("--out", required=True, type=_PATH, help="The folder to write.")
 @_seed
 def classroom50(name: str, out: Path, seed: int) -> None:

@@ -73,5 +73,5 @@ def _remarks(grade: Grade) -> list[str]:
 def for_staff(grade: Grade) -> str:
     """Gradescope shows the autograder's own output to staff alone."""
     review = [f"To review: {reason}" for reason in grade.reasons]
-    hidden = [f"{c.id}: {c.title}\n{c.explanation}" for c in grade.hidden_failures or []]
+    hidden = [f"{c.id}: {c.title}\n{c.explanation}" for c in grade.hidden_failures]
     return printable("\n\n".join(review + hidden))

@@ -22,8 +22,8 @@ class Grade:
     result: LabResult  # if it was not graded, every check is `not_run`
     isolation: str  # a sentence on what the answer was kept from
     refusal: str = ""  # why it was not graded
-    # For staff only. None where there are no hidden checks, or the grade is an earlier run's.
-    hidden_failures: list[CheckResult] | None = None
+    hidden_failures: list[CheckResult] = field(default_factory=list)  # in full, for staff only
+    versions: dict[str, str] = field(default_factory=dict)
 
     @property
     def reasons(self) -> list[str]:
@@ -48,7 +48,7 @@ class Grade:
     @property
     def checks_in_full(self) -> list[CheckResult]:
         """For staff: every check, the hidden failures with their own messages."""
-        full = {check.id: check for check in self.hidden_failures or []}
+        full = {check.id: check for check in self.hidden_failures}
         return [full.get(check.id, check) for check in self.result.checks]
 
     @property
@@ -66,6 +66,22 @@ class Override:
     reason: str
 
 
+@dataclass(frozen=True)
+class Mark:
+    """Points for a hand-marked item, or an adjustment to a task or the whole lab."""
+
+    item: str
+    points: float | None
+    most: float | None  # of a hand-marked item
+    comment: str = ""
+
+    @property
+    def points_text(self) -> str:
+        if self.most:
+            return f"{number(self.points) or 'not marked yet'} / {number(self.most)}"
+        return f"{self.points:+g}" if self.points else ""
+
+
 @dataclass(frozen=True, slots=True)
 class StudentRow:
     """One student's line in the gradebook."""
@@ -81,8 +97,21 @@ class StudentRow:
     reason: str = ""
     tasks: dict[str, int] = field(default_factory=dict)
     folder: str = ""  # under students/
-    overridden: bool = False
+    override: Override | None = None
     has_staff_page: bool = False
+    name: str = ""  # this and the next three come from a roster
+    id: str = ""
+    group: str = ""
+    keys: list[str] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
+    penalty: float = 0
+    held: bool = False  # the score waits for staff, and is not exported
+    upload: int = 0  # Canvas's id of the student's own file
+
+    @property
+    def by_hand(self) -> float | None:
+        points = [mark.points for mark in self.marks if mark.points is not None]
+        return sum(points) if points else None
 
 
 @dataclass
@@ -92,14 +121,16 @@ class GradedClass:
     lab: LabResult  # blank: its tasks and checks
     seed: int
     rows: list[StudentRow] = field(default_factory=list)
+    max_score: float = 0  # with the hand-marked items
     outcomes: Counter[tuple[str, Status]] = field(default_factory=Counter)  # by check id
     isolation: set[str] = field(default_factory=set)
+    copies: list[tuple[list[str], float]] = field(default_factory=list)  # who, and how alike
 
-    def add(self, row: StudentRow, grade: Grade) -> None:
+    def add(self, row: StudentRow, statuses: dict[str, Status], isolation: str) -> None:
         self.rows.append(row)
-        self.outcomes.update((check.id, check.status) for check in grade.result.checks)
-        if not grade.refusal:
-            self.isolation.add(grade.isolation)
+        self.outcomes.update(statuses.items())
+        if isolation:
+            self.isolation.add(isolation)
 
     @property
     def scores(self) -> list[float]:

@@ -15,6 +15,7 @@ import pytest
 import toy
 
 from pytest_agentlab.authoring.autograders import export_classroom50, export_gradescope
+from pytest_agentlab.authoring.stubs import Solution
 from pytest_agentlab.basics.course import find_lab
 from pytest_agentlab.basics.errors import InputError
 
@@ -90,7 +91,7 @@ def test_an_export_replaces_only_an_earlier_export(lab, tmp_path):
 def klass(tmp_path_factory):
     """Four checkouts with forged checks in them, and the score that `agentlab grade` gives each."""
     lab, folder = find_lab(COURSE, "1"), tmp_path_factory.mktemp("class")
-    right = lab.solution_path.read_text("utf-8")
+    right = Solution.read(lab.solution_path).unmarked()
     rule = "return self.consecutive_failures <= self.config.max_retries"
     answers = {
         "right": right,

@@ -172,7 +172,8 @@ EVERY_KIND = {
 
 
 def grade(course, *options, source="class"):
-    return agentlab(course, "grade", source, "--lab=toy", "--out=out", "--jobs=1", *options)
+    lab = [] if "--lab=other" in options else ["--lab=toy"]
+    return agentlab(course, "grade", source, *lab, "--out=out", "--jobs=1", *options)
 
 
 def snapshot(folder):
@@ -216,7 +217,7 @@ def test_each_check_of_our_labs_ends_as_it_does_for_the_learner(tmp_path, lab):
     solution = Solution.read(lab.solution_path)
     folder = write(
         tmp_path / "class",
-        {"right.py": solution.source, "wrong.py": Overlay.read(wrong, solution).source},
+        {"right.py": solution.unmarked(), "wrong.py": Overlay.read(wrong, solution).source},
     )
     agentlab(lab.course, "grade", folder, "--lab", lab.id, "--out", tmp_path / "out", "--jobs=1")
     results = documents(tmp_path / "out")
@@ -238,7 +239,7 @@ def test_a_killed_run_resumes_to_the_same_grades(tmp_path):
     write(tmp_path / "class", {f"student{n:02}.py": mix[n % 4] for n in range(24)})
     command = [sys.executable, "-m", "pytest_agentlab", "grade", "class", "--lab=1", "--out=out"]
     with subprocess.Popen([*command, "--jobs=1"], cwd=tmp_path) as run:
-        while len(list(tmp_path.glob("out/students/*/result.json"))) < 12:
+        while len(list(tmp_path.glob("out/attempts/*/1.json"))) < 12:
             assert run.poll() is None
             time.sleep(0.01)
         family = psutil.Process(run.pid).children(recursive=True)
@@ -286,7 +287,8 @@ def test_a_second_run_grades_what_changed_and_lists_what_moved(course):
     write(course, {"class": zipped(files)})
     said = grade(course).output
     assert "not graded again: 1." in said
-    assert "moved:\n  - two_102: 70 -> 100\n  - three_103: not graded -> no submission\n\n" in said
+    assert "3 students;" in said
+    assert "moved:\n  - two_102: 70 -> 100\n\n" in said
 
 
 @pytest.mark.slow
@@ -348,14 +350,21 @@ def test_submissions_and_new_results_are_hidden_even_among_pythons_packages(tmp_
         (["--out=labs/out"], "inside labs/"),
         (["--out=mine"], "is not from an earlier run"),
         (["--lab=other"], "holds the grades of 01_toy"),
-        ([], "another run is grading"),
+        (["--out=notes"], "is not from an earlier run"),
     ],
 )
 def test_results_that_would_do_harm_are_refused(course, options, cause):
     write_lab(course, "02_other", "other")
-    write(course, {"folder/one.py": SOLUTION, "mine/grades.csv": "my own"})
-    with filelock.FileLock(course / "out/.lock"):
-        before = snapshot(course)
-        done = grade(course, *options, source="folder")
-        assert snapshot(course) == before
+    write(
+        course, {"folder/one.py": SOLUTION, "mine/grades.csv": "my own", "notes/students/a.txt": ""}
+    )
+    before = snapshot(course)
+    done = grade(course, *options, source="folder")
     assert (done.exit_code, cause in done.output) == (1, True)
+    assert snapshot(course) == before
+
+
+def test_two_runs_cannot_share_a_folder_nor_one_run_take_two_labs(course):
+    with filelock.FileLock(course / "out/.lock"):
+        assert "another run is grading" in grade(course).output
+    assert "name one lab" in grade(course, "--lab=3").output

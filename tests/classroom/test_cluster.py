@@ -63,7 +63,7 @@ def test_losing_a_worker_changes_no_grade(course, start, tmp_path):
     options = [*local, "--nthreads=1", "--no-nanny", f"--local-directory={tmp_path}"]
     doomed, survivor = (start("dask", "worker", address, *options) for _ in range(2))
     run = start("pytest_agentlab", *GRADE, "--out=far", "--cluster", address, cwd=course)
-    until(lambda: len(list(course.glob("far/students/*"))) >= 8 and is_grading(doomed))
+    until(lambda: len(list(course.glob("far/attempts/*"))) >= 8 and is_grading(doomed))
     doomed.kill()
     assert run.wait(120) == 0
     agentlab(course, *GRADE, "--out=near", "--jobs=2")

@@ -10,9 +10,10 @@ from toy import CHECKS, SOLUTION, STUB, answer, write_lab
 
 from pytest_agentlab.basics.course import Manifest
 from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.classroom import archives, finder
+from pytest_agentlab.classroom import archives, downloads, finder
 from pytest_agentlab.classroom.finder import Finder, find_answer
 from pytest_agentlab.classroom.submissions import open_class
+from pytest_agentlab.term.names import folder_name
 
 OTHER = answer(double="return n + n")
 
@@ -192,8 +193,8 @@ def test_links_may_not_leave_the_folder_except_in_an_environment(tmp_path, lab):
     assert find_answer(tmp_path / "ann", lab).path == "toy.py"
     (write(tmp_path / "bob", {}) / "toy.py").symlink_to("../ann/toy.py")
     (tmp_path / "cy").symlink_to("ann")
-    with open_class(tmp_path, lab) as (_, bob, cy):
-        for copier in (bob, cy):
+    with open_class(tmp_path, lab) as download:
+        for copier in download.submissions[1:]:
             with pytest.raises(InputError, match="leaves the submission"):
                 Finder(lab).find(copier.files)
 
@@ -208,7 +209,10 @@ def listed(request, tmp_path, lab):
             top = "" if request.param == "zip" else "week 1/"
             path.write_bytes(zipped({top + name: text for name, text in files.items()}))
         with open_class(path, lab) as found:
-            return [(s.student, s.lms_id, s.late, Finder(lab).find(s.files).path) for s in found]
+            return [
+                (s.student, s.lms_id, s.late, Finder(lab).find(s.files).path)
+                for s in found.submissions
+            ]
 
     return listed
 
@@ -224,7 +228,7 @@ def test_canvas_names(listed):
             "张三_14_94_toy.py",
         ]
     ) == [
-        ("anon_x7Kq2", "", False, "toy.py"),
+        ("anon_x7Kq2", "canvas:anonymous", False, "toy.py"),
         ("doe_1001", "canvas:1001", False, "01_toy.py"),
         ("roe_1002", "canvas:1002", True, "20231234_2_toy.py"),
         ("team_1_1003", "canvas:1003", False, "toy-1.py"),
@@ -247,6 +251,75 @@ def test_moodle_names(listed):
     ]
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["lab_1_20230001_ann", "lab_1_20230002_bob"],
+        ["lab_2026_20230001_ann", "lab_2026_20230002_bob"],
+        ["hw_1_20230003_cy", "lab_1_20230001_ann", "lab_1_20230002_bob"],
+        ["lab_1_20230001_ann", "lab_1_20230002_bob", "lab_2_20230003_cy"],
+    ],
+)
+def test_names_that_only_look_like_canvass_are_never_merged(listed, names):
+    assert [each[0] for each in listed([f"{name}.py" for name in names])] == names
+
+
+def test_canvas_names_with_combining_marks_or_a_number_at_the_end(listed):
+    found = listed(
+        ["สมชายใจดี_1001_900001_toy.py", "प्रिया_1002_900002_toy.py", "team_2026_4002_900003_toy.py"]
+    )
+    assert {each[1] for each in found} == {"canvas:1001", "canvas:1002", "canvas:4002"}
+
+
+def test_a_canvas_name_that_reads_two_ways_is_flagged_unless_the_class_is_known():
+    name = "team_2026_4002_9002_toy.py"
+    assert "2026 or 4002" in downloads.canvas([name], ())[name].doubt
+    for known in ("4002", "team_2026"):
+        assert downloads.canvas([name], [known])[name].lms_id == "canvas:4002"
+
+
+def test_two_uploads_of_one_file_are_two_attempts_with_the_new_one_last(listed):
+    found = listed(["ann_101_999_toy.py", "ann_101_1000_toy-1.py", "bob_102_950_toy.py"])
+    assert [(each[0], each[3]) for each in found[:2]] == [
+        ("ann_101", "toy.py"),
+        ("ann_101", "toy-1.py"),
+    ]
+
+
+def test_blackboard_names(listed):
+    stamps = [("s_01", "01-10"), ("s_01", "01-09"), ("2023.7", "01-09")]
+    starts = [f"Lab_1 (v2)_{user}_attempt_2026-{day}-23-59-01" for user, day in stamps]
+    found = listed([start + end for start in starts for end in ("_my_toy.py", ".txt")])
+    assert [(each[1], each[3]) for each in found] == [
+        ("blackboard:2023.7", "my_toy.py"),
+        *[("blackboard:s_01", "my_toy.py")] * 2,
+    ]
+
+
+def test_brightspace_names(tmp_path, lab):
+    names = ["11-7 - Student One - Jan 5, 2026 1159 PM/toy.py", "index.html"]
+    names += [
+        "11-7 - Student One - Jan 10, 2026 105 AM/toy.py",
+        "12-7 - 张 三 - 2026年1月5日/toy.py",
+    ]
+    write(tmp_path, {"class.zip": zipped(dict.fromkeys(names, SOLUTION))})
+    with open_class(tmp_path / "class.zip", lab) as found:
+        assert found.platform == "brightspace"
+        assert [(each.student, each.time) for each in found.submissions] == [
+            ("Student One_11", "2026-01-05T23:59:00"),
+            ("Student One_11", "2026-01-10T01:05:00"),
+            ("张 三_12", ""),
+        ]
+
+
+def test_the_user_can_name_the_format(tmp_path, lab):
+    write(tmp_path, {"a_101_901_toy.py": "", "b_102_902_toy.py": ""})
+    with open_class(tmp_path, lab, "plain") as found:
+        assert found.submissions[0].student == "a_101_901_toy"
+    with pytest.raises(InputError, match="from Moodle"), open_class(tmp_path, lab, "moodle"):
+        pass
+
+
 def test_plain_names(listed):
     names = ["a.one.py", "a.two/toy.py", "b.py.txt", "cs_101_202_c.py", ".DS_Store", "Thumbs.db"]
     assert [each[0] for each in listed(names)] == ["a.one", "a.two", "b", "cs_101_202_c"]
@@ -255,14 +328,15 @@ def test_plain_names(listed):
 def test_a_download_is_found_in_the_folder_that_holds_only_it(tmp_path, lab):
     write(tmp_path, {"submissions.zip": zipped({"a_101_901_toy.py": "", "b_102_902_toy.py": ""})})
     with open_class(tmp_path, lab) as found:
-        assert [each.student for each in found] == ["a_101", "b_102"]
+        assert [each.student for each in found.submissions] == ["a_101", "b_102"]
 
 
 def test_every_student_gets_a_harmless_folder_of_their_own(tmp_path, lab):
     names = ["Ann.py", "ann.py", "a:b.py", "a?b.py", "nul.py", "x" * 300 + ".py", "../../up.py"]
     write(tmp_path, {"class.zip": zipped(dict.fromkeys(names, SOLUTION))})
     with open_class(tmp_path / "class.zip", lab) as found:
-        folders = {each.folder.lower() for each in found}
+        found, taken = found.submissions, set()
+        folders = {folder_name(each.student, taken).lower() for each in found}
         with pytest.raises(InputError, match="leaves the submission"):
             Finder(lab).find(next(each.files for each in found if each.student == "up"))
     assert len(folders) == len(names)

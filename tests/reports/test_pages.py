@@ -34,7 +34,7 @@ def pages():
         row = StudentRow(
             name, grade.score, 100, grade.status, reason="".join(grade.reasons), folder=folder
         )
-        graded.add(row, grade)
+        graded.add(row, {check.id: check.status for check in grade.result.checks}, "none.")
         files[f"students/{folder}/feedback.html"] = feedback_page(row, grade)
     return files | {"index.html": class_page(graded)}
 
@@ -48,6 +48,13 @@ def test_the_reason_for_a_review_is_for_the_instructor_alone():
     files = pages()
     assert "Copied." in files["index.html"]
     assert "Copied." not in files["students/markup/feedback.html"]
+
+
+def test_backticks_become_code_and_a_notebooks_cells_are_explained():
+    lab = replace(result(replace(FAILED, hint="Use `a < b`.")), answer="01_toy.ipynb")
+    page = feedback_page(StudentRow("student01", 0, 60, "graded"), Grade(lab, ""))
+    assert "Use <code>a &lt; b</code>." in page
+    assert "counted from the top" in page
 
 
 def test_one_cause_is_explained_once():
@@ -80,6 +87,7 @@ def test_in_a_browser_the_pages_link_up_fit_a_phone_and_load_nothing(tmp_path):
         ]
         assert "2 of 3" in page.inner_text("#failed")
         assert page.locator("#review a").count() == 2
+        assert page.locator("#review td:last-child").first.bounding_box()["width"] > 300
         page.click("text=张三")
         assert page.inner_text("#score") == "40 / 100"
         assert "<script>document.title='run'</script>" in page.inner_text("pre")

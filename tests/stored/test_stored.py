@@ -53,6 +53,17 @@ def test_grading_again_keeps_every_score_and_the_override(course):
 
 
 @pytest.mark.slow
+def test_a_late_download_adds_to_migrated_results_and_flags_the_old_override(course):
+    answer = (course / "solutions/01_clamp/clamp.py").read_text().replace("SOLUTION", "")
+    before = grades(course / "results")
+    write(course, {"late/student03_LATE_1003_9009_clamp.py": answer})
+    assert agentlab(course, "grade", "late", "--lab=1", "--out=results").exit_code == 0
+    now = grades(course / "results")
+    assert now.pop("student03_1003").items() >= {"score": "87.5", "status": "review"}.items()
+    assert now.items() <= before.items() and len(now) == 2
+
+
+@pytest.mark.slow
 def test_the_course_grades_its_worked_notebook_and_passes_its_audit(course):
     (result,) = run_pytest(course, "labs").result["labs"]
     assert (result["answer"], result["score"], result["hidden_points"]) == (

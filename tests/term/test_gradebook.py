@@ -1,11 +1,14 @@
 """grades.csv, overrides, and filling in Canvas's and Moodle's own files."""
 
-import pytest
-from school import agentlab, rows, write
+import csv
+import io
 
-from pytest_agentlab.basics.errors import InputError
-from pytest_agentlab.classroom.sheets import read_grades, read_overrides, write_grades
-from pytest_agentlab.reports.grades import Override, StudentRow
+import pytest
+from school import agentlab, rows, workbook, write
+
+from pytest_agentlab.reports.grades import Mark, StudentRow
+from pytest_agentlab.term import publish
+from pytest_agentlab.term.sheets import read_grades, write_grades
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Lab 1 (88),Final Score
@@ -32,6 +35,7 @@ SAVED = {
     "UTF-16 with tabs": lambda text: _delimited(text, "\t").encode("utf-16"),
     "semicolons": lambda text: _delimited(text, ";").replace(".00", ",00").encode(),
     "title and blank rows": lambda text: f"Week 1,,\n\n{text},,,\n\n".encode(),
+    "Excel": lambda text: workbook(csv.reader(io.StringIO(text))),
     "sep line": lambda text: f"sep=;\n{_delimited(text, ';')}".encode(),
 }
 saved_any_way = pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
@@ -43,15 +47,16 @@ def _delimited(text, delimiter):
     return '"'.join(parts)
 
 
-def row(student, score, lms_id="", status="graded", late=False):
-    return StudentRow(student, score, 100, "not_graded" if score is None else status, late, lms_id)
+def row(student, score, lms_id="", status="graded", late=False, **more):
+    status = "not_graded" if score is None else status
+    return StudentRow(student, score, 100, status, late, lms_id, **more)
 
 
 @pytest.fixture
-def export(tmp_path):
+def export(tmp_path, monkeypatch):
     def export(lms, book, graded, *options):
-        write_grades(tmp_path / "results", graded, [])
-        write(tmp_path, {"book.csv": book})
+        monkeypatch.setattr(publish, "current_rows", lambda _: graded)
+        write(tmp_path, {"book.csv": book, "results/class.json": '{"schema": 2}'})
         done = agentlab(tmp_path, "export", lms, "results", "book.csv", "--out=up.csv", *options)
         return done.output, rows(tmp_path / "up.csv") if done.exit_code == 0 else None
 
@@ -151,9 +156,48 @@ def test_a_file_that_cannot_be_filled_is_an_error(export, lms, book, options, ca
     assert cause in said
 
 
-def test_an_override_that_is_not_applied_yet_stops_an_export(export, tmp_path):
-    write(tmp_path, {"results/overrides.csv": "student,score,reason\ns01,90,appeal\n"})
-    assert "run `agentlab grade` again" in export("moodle", MOODLE, [row("s01", 1)])[0]
+def test_moodle_gets_back_what_it_gave_with_our_comments_after_the_teachers(export):
+    book = MOODLE.replace("Red,,100.00,Yes,-,", "Red,,100.00,Yes,-,good; - no tests")
+    book = book.replace("Blue,,100.00,Yes,-,\n", "Blue,,100.00,Yes,-, =1;'=2 \n")
+    graded = [row("Student One_11", 80, "moodle:11", marks=[Mark("style", 4, 5, "a < b")])]
+    for _ in range(2):  # a second export replaces our comment, and does not add another
+        said, filled = export("moodle", book, graded)
+        ours = '<div class="agentlab"><p>style: (4 / 5) a &lt; b</p></div>'
+        assert [r["Feedback comments"] for r in filled[::2]] == [
+            f"good; - no tests{ours}",
+            " =1;'=2 ",
+        ]
+        text = io.StringIO()
+        csv.writer(text).writerows([filled[0], *(r.values() for r in filled)])
+        book = text.getvalue()
+    assert 'tick "Allow updating records' in said
+
+
+def test_moodles_odd_groups_locked_rows_and_lateness(export):
+    book = MOODLE.replace("Blue", "R&D").replace(
+        "Submitted,Red,,100.00,Yes", "Submitted,Red,,100.00,No"
+    )
+    book = book.replace("Submitted,R&D", "Submitted for grading - 2 days late,R&D")
+    for name in ("RD_7", "Ramp;D_7"):
+        graded = [row(name, 60, "moodle:7"), row("Student One_11", 80, "moodle:11")]
+        said, filled = export("moodle", book, graded)
+        assert [r["Grade"] for r in filled] == ["", "60", "60"]
+    assert "Wrote 2 grades" in said
+    assert "Locked, so left as they were:\n  - Student One_11" in said
+    assert "Late (nothing was deducted):\n  - Ramp;D_7\n\n" in said
+
+
+def test_anonymous_canvas_work_has_no_way_in_by_csv(export):
+    said, filled = export("canvas", CANVAS, [row("anon_x7", 5, "canvas:anonymous")], "--column=88")
+    assert (filled, "Canvas takes no CSV" in said) == (None, True)
+
+
+def test_an_export_replaces_only_an_earlier_export(export, tmp_path):
+    graded = [row("Student One_11", 1, "moodle:11")]
+    assert export("moodle", MOODLE, graded)[1] and export("moodle", MOODLE, graded)[1]
+    write(tmp_path, {"up.csv": "my own"})
+    assert "no earlier export" in export("moodle", MOODLE, graded)[0]
+    assert (tmp_path / "up.csv").read_text() == "my own"
 
 
 def test_names_stay_text_in_a_spreadsheet_and_come_back_whole(tmp_path):
@@ -163,33 +207,3 @@ def test_names_stay_text_in_a_spreadsheet_and_come_back_whole(tmp_path):
     shown = [r["student"] for r in rows(tmp_path / "grades.csv")]
     assert shown[:5] == ["'=1+1", "'+cmd", "'-2+3", "'@sum", "a;'=b"]
     assert [r.student for r in read_grades(tmp_path)] == names
-
-
-@saved_any_way
-def test_overrides_are_read_as_excel_saves_them(tmp_path, save):
-    text = 'Student,Score,Reason\n张三,"87,5",申诉成功\n7001,60.00,"late, excused"\n'
-    write(tmp_path, {"overrides.csv": save(text)})
-    assert read_overrides(tmp_path, ["张三", "007001"], 100) == {
-        "张三": Override(87.5, "申诉成功"),
-        "007001": Override(60, "late, excused"),
-    }
-
-
-@pytest.mark.parametrize(
-    ("lines", "cause"),
-    [
-        ("studnet01,5,x", "line 2: no student is called 'studnet01'; did you mean student01"),
-        ("student01,,x", "not a number"),
-        ("student01,nan,x", "not a number"),
-        ("student01,-1,x", "not a number"),
-        ("student01,850,x", "above the maximum, 100"),
-        ("student01,87,5,x", "a comma has split a cell"),
-        ('student01,"1,000",x', "may be in thousands"),
-        ("student01,5,x\nStudent01,6,y", "line 3: student01 already has another score"),
-        ('student01,5,"x\nstudent02,6,y', "line 2: a quotation mark"),
-    ],
-)
-def test_an_override_that_cannot_be_applied_is_an_error(tmp_path, lines, cause):
-    write(tmp_path, {"overrides.csv": f"student,score,reason\n{lines}\n"})
-    with pytest.raises(InputError, match=cause):
-        read_overrides(tmp_path, ["student01", "student02"], 100)

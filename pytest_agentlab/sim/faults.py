@@ -1,48 +1,12 @@
 """Faults: exceptions that read like the vendors' own, for `script` and `model_server` alike."""
 
-import json
 import math
 import time
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any, ClassVar, Literal, Self
 
-Vendor = Literal["anthropic", "openai"]
-
-
-class Headers(Mapping[str, str]):
-    """Looks names up in any case, as the SDKs' headers do."""
-
-    def __init__(self, headers: Mapping[str, str]) -> None:
-        self._headers = {name.lower(): str(value) for name, value in headers.items()}
-
-    def __getitem__(self, name: str) -> str:
-        return self._headers[name.lower()]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._headers)
-
-    def __len__(self) -> int:
-        return len(self._headers)
-
-    def __repr__(self) -> str:
-        return repr(self._headers)
-
-
-@dataclass(frozen=True)
-class Response:
-    """An HTTP response. `body` is JSON data, or text."""
-
-    status_code: int
-    headers: Headers
-    body: Any
-
-    @property
-    def text(self) -> str:
-        return self.body if isinstance(self.body, str) else json.dumps(self.body)
-
-    def json(self) -> Any:
-        return json.loads(self.text)
+from pytest_agentlab.sim import vendors
+from pytest_agentlab.sim.vendors import VENDORS, Headers, Response, Vendor, Wording
 
 
 class Fault(Exception):
@@ -76,35 +40,30 @@ def _rebuild(kind: type[Fault], args: tuple[Any, ...], kwargs: dict[str, Any]) -
     return kind(*args, **kwargs)
 
 
+def _require_one_of(name: str, value: object, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        *others, last = map(repr, choices)
+        raise ValueError(f"{name} is {', '.join(others)} or {last}, not {value!r}.")
+
+
 class StatusFault(Fault):
-    """An error response, with the attributes of the SDKs' `APIStatusError`.
+    """An error response, with the attributes that the SDKs' own errors have.
 
     A model server words it for the protocol in use. In a script, `vendor` chooses the wording.
     """
 
-    anthropic: tuple[int, str, str]
-    """Status, error type and message."""
-    openai: tuple[int, str, str | None, str]
-    """Status, error type, code and message."""
+    anthropic: Wording
+    openai: Wording
+    gemini: Wording
     default_vendor: ClassVar[Vendor] = "anthropic"
+    request_id = None
 
     def __init__(self, *, vendor: Vendor | None = None) -> None:
-        if vendor not in (None, "anthropic", "openai"):
-            raise ValueError(f"vendor is 'anthropic' or 'openai', not {vendor!r}.")
         self.vendor = vendor or self.default_vendor
-        self._headers: dict[str, str] = {}
+        _require_one_of("vendor", self.vendor, VENDORS)
 
     def response_from(self, vendor: Vendor) -> Response:
-        body: dict[str, Any]
-        if vendor == "anthropic":
-            status, kind, message = self.anthropic
-            body = {"type": "error", "error": {"type": kind, "message": message}}
-        else:
-            status, kind, code, message = self.openai
-            param = "messages" if code == "context_length_exceeded" else None
-            body = {"error": {"message": message, "type": kind, "param": param, "code": code}}
-        headers = Headers({"content-type": "application/json", **self._headers})
-        return Response(status, headers, body)
+        return vendors.error_response(vendor, getattr(self, vendor))
 
     @property
     def response(self) -> Response:
@@ -121,45 +80,73 @@ class StatusFault(Fault):
     @property
     def body(self) -> Any:
         """openai's SDK keeps only what is under "error"; anthropic's keeps it all."""
-        body = self.response.body
-        return body.get("error", body) if self.vendor == "openai" and type(body) is dict else body
+        response = self.response
+        return (response.error or response.body) if self.vendor == "openai" else response.body
 
     @property
-    def code(self) -> str | None:
-        body = self.response.body
-        error = body.get("error") if isinstance(body, dict) else None
-        return error.get("code", error.get("type")) if isinstance(error, dict) else None
+    def code(self) -> str | int | None:
+        """OpenAI's code, or Gemini's HTTP status. Anthropic has none, so it repeats `type`."""
+        code: str | int | None = self.response.error.get("code", self.type)
+        return code
 
     @property
-    def message(self) -> str:
-        return str(self)
+    def type(self) -> str | None:
+        return self.response.error.get("type")
+
+    @property
+    def param(self) -> str | None:
+        return self.response.error.get("param")
+
+    @property
+    def error_code(self) -> str | None:
+        return vendors.error_code(self.response)
+
+    @property
+    def status(self) -> str | None:
+        """Gemini's name for the error, such as RESOURCE_EXHAUSTED."""
+        return self.response.error.get("status")
+
+    @property
+    def details(self) -> Any:
+        """google-genai keeps the whole body under this name."""
+        return self.body if self.vendor == "gemini" else self.response.error.get("details")
+
+    @property
+    def api_message(self) -> str | None:
+        return self.response.error.get("message")
+
+    @property
+    def message(self) -> str | None:
+        return self.api_message if self.vendor == "gemini" else str(self)
 
     def __str__(self) -> str:
-        response = self.response
-        if isinstance(response.body, str):
-            return response.body or f"Error code: {response.status_code}"
-        # openai's SDK shows only the message, so a code such as insufficient_quota is not in it.
-        shown = self.body["message"] if self.vendor == "openai" else response.body
-        return f"Error code: {response.status_code} - {shown}"
+        return vendors.exception_text(self.vendor, self.response)
+
+
+_OVER_QUOTA = "You exceeded your current quota, please check your plan and billing details."
 
 
 class RateLimited(StatusFault):
-    """429. `form` says how `retry_after` is sent: as "seconds", as "ms" or as a "date"."""
+    """429. `form` says how `retry_after` is sent: as "seconds", as "ms" or as a "date".
 
-    anthropic = (
+    Gemini has one form only: a `retryDelay` in the body, and no header.
+    """
+
+    anthropic = Wording(
         429,
         "rate_limit_error",
         "This request would exceed the rate limit for your organization of 20,000 input tokens"
         " per minute. Please reduce the prompt length or the maximum tokens requested, or try"
         " again later.",
     )
-    openai = (
+    openai = Wording(
         429,
         "tokens",
-        "rate_limit_exceeded",
         "Rate limit reached for gpt-4o in organization org-example on tokens per min (TPM):"
         " Limit 30000, Used 28554, Requested 3082. Please try again later.",
+        "rate_limit_exceeded",
     )
+    gemini = Wording(429, "RESOURCE_EXHAUSTED", _OVER_QUOTA)
 
     def __init__(
         self,
@@ -169,8 +156,7 @@ class RateLimited(StatusFault):
         vendor: Vendor | None = None,
     ) -> None:
         super().__init__(vendor=vendor)
-        if form not in ("seconds", "ms", "date"):
-            raise ValueError(f"form is 'seconds', 'ms' or 'date', not {form!r}.")
+        _require_one_of("form", form, ("seconds", "ms", "date"))
         if retry_after is not None and not 0 <= retry_after < 1e9:
             raise ValueError(f"retry_after is a number of seconds, not {retry_after!r}.")
         self.retry_after, self.form = retry_after, form
@@ -178,6 +164,7 @@ class RateLimited(StatusFault):
         if retry_after is not None:
             self.summary += f", retry after {retry_after:.10g}s"
             self.summary += {"seconds": "", "ms": " (in ms)", "date": " (as a date)"}[form]
+        self._headers: dict[str, str] = {}
         self.fire(time.time())
 
     def fire(self, now: float) -> None:
@@ -193,107 +180,234 @@ class RateLimited(StatusFault):
         else:
             self._headers = {"retry-after": f"{self.retry_after:.10g}"}
 
+    def response_from(self, vendor: Vendor) -> Response:
+        if vendor != "gemini":
+            return vendors.error_response(vendor, getattr(self, vendor), self._headers)
+        response = super().response_from(vendor)
+        quota = {"quotaId": "GenerateRequestsPerMinutePerProjectPerModel"}
+        details = [vendors.google_detail("QuotaFailure", violations=[quota])]
+        if self.retry_after is not None:
+            delay = f"{self.retry_after:.10g}s"
+            details.append(vendors.google_detail("RetryInfo", retryDelay=delay))
+        response.error["details"] = details
+        return response
+
 
 class Overloaded(StatusFault):
-    """529 from Anthropic, 503 from OpenAI."""
+    """529 from Anthropic, 503 from the others."""
 
     summary = "overloaded"
-    anthropic = (529, "overloaded_error", "Overloaded")
-    openai = (
-        503,
-        "server_error",
-        None,
-        "The engine is currently overloaded, please try again later.",
+    anthropic = Wording(529, "overloaded_error", "Overloaded")
+    openai = Wording(
+        503, "server_error", "The engine is currently overloaded, please try again later."
     )
+    gemini = Wording(503, "UNAVAILABLE", "The model is overloaded. Please try again later.")
 
 
 class ServerError(StatusFault):
     """500."""
 
     summary = "server error (500)"
-    anthropic = (500, "api_error", "Internal server error")
-    openai = (
+    anthropic = Wording(500, "api_error", "Internal server error")
+    openai = Wording(
         500,
         "server_error",
-        None,
         "The server had an error while processing your request. Sorry about that!",
     )
+    gemini = Wording(500, "INTERNAL", "An internal error has occurred.")
+
+
+_LOW_BALANCE = (
+    "Your credit balance is too low to access the Anthropic API. Please go to Plans & Billing"
+    " to upgrade or purchase credits."
+)
+# Each form's summary, and then its wording by Anthropic, OpenAI and Gemini.
+_NO_CREDIT = {
+    "quota": (
+        "quota exhausted",
+        Wording(400, "invalid_request_error", _LOW_BALANCE),
+        Wording(429, "insufficient_quota", _OVER_QUOTA, "insufficient_quota"),
+        Wording(429, "RESOURCE_EXHAUSTED", _OVER_QUOTA),
+    ),
+    "credit": (
+        "credit used up",
+        Wording(402, "billing_error", _LOW_BALANCE),
+        Wording(
+            429, "insufficient_quota", "You have no credits remaining.", "credit_balance_exhausted"
+        ),
+        Wording(429, "RESOURCE_EXHAUSTED", "Your prepayment credits are depleted."),
+    ),
+    "spend_limit": (
+        "spend limit reached",
+        Wording(
+            429,
+            "rate_limit_error",
+            "You have reached your API usage limits: your organization has crossed its monthly"
+            " API usage threshold, set based on your organization's API tier.",
+            "enforced_spend_limit_reached",
+        ),
+        Wording(
+            429,
+            "insufficient_quota",
+            "The project has reached its enforced spend limit.",
+            "project_spend_limit_exceeded",
+        ),
+        Wording(429, "RESOURCE_EXHAUSTED", "Your project has exceeded its monthly spending cap."),
+    ),
+}
 
 
 class QuotaExhausted(StatusFault):
-    """No credit: a 429 from OpenAI that waiting will not cure, or a 400 from Anthropic."""
+    """No money is left, so waiting will not help, although the status is often 429.
 
-    summary = "quota exhausted"
+    `form` is "quota", "credit" (a prepaid balance) or "spend_limit" (a monthly cap).
+    """
+
     hopeless = True
     default_vendor = "openai"
-    anthropic = (
-        400,
-        "invalid_request_error",
-        "Your credit balance is too low to access the Anthropic API. Please go to Plans & Billing"
-        " to upgrade or purchase credits.",
-    )
-    openai = (
-        429,
-        "insufficient_quota",
-        "insufficient_quota",
-        "You exceeded your current quota, please check your plan and billing details.",
-    )
+
+    def __init__(
+        self,
+        *,
+        form: Literal["quota", "credit", "spend_limit"] = "quota",
+        vendor: Vendor | None = None,
+    ) -> None:
+        super().__init__(vendor=vendor)
+        _require_one_of("form", form, tuple(_NO_CREDIT))
+        self.form = form
+        self.summary, self.anthropic, self.openai, self.gemini = _NO_CREDIT[form]
+
+    def response_from(self, vendor: Vendor) -> Response:
+        response = super().response_from(vendor)
+        if vendor == "gemini" and self.form == "quota":
+            # Gemini's message is the same as for a rate limit. Only the quota's name differs.
+            quota = {"quotaId": "GenerateRequestsPerDayPerProjectPerModel"}
+            response.error["details"] = [vendors.google_detail("QuotaFailure", violations=[quota])]
+        return response
 
 
 class Unauthorized(StatusFault):
-    """401. With `key`, the message repeats that key in full, as some gateways do."""
+    """401, or 400 from Gemini. With `key`, the message repeats it in full, as some gateways do."""
 
     summary = "unauthorized (401)"
     hopeless = True
 
     def __init__(self, key: str = "", *, vendor: Vendor | None = None) -> None:
         super().__init__(vendor=vendor)
-        self.anthropic = (401, "authentication_error", "invalid x-api-key" + (key and f": {key}"))
+        quoted = f": {key}" if key else ""
+        self.anthropic = Wording(401, "authentication_error", f"invalid x-api-key{quoted}")
         message = f"Incorrect API key provided: {key or 'sk-****'}."
-        self.openai = (401, "invalid_request_error", "invalid_api_key", message)
+        self.openai = Wording(401, "invalid_request_error", message, "invalid_api_key")
+        message = f"API key not valid{quoted}. Please pass a valid API key."
+        self.gemini = Wording(400, "INVALID_ARGUMENT", message, "API_KEY_INVALID")
+
+
+# OpenAI's message for each form, and the parameter that it blames.
+_TOO_LONG = {
+    "length": (
+        "This model's maximum context length is 128000 tokens. However, your messages resulted in"
+        " 134294 tokens. Please reduce the length of the messages.",
+        "messages",
+    ),
+    "window": (
+        "Your input exceeds the context window of this model. Please adjust your input and try"
+        " again.",
+        "input",
+    ),
+    "limit": (
+        "Input tokens exceed the configured limit of 272000 tokens. Your messages resulted in"
+        " 289650 tokens. Please reduce the length of the messages.",
+        "messages",
+    ),
+}
 
 
 class PromptTooLong(StatusFault):
-    """400. Only a shorter prompt helps."""
+    """400. Only a shorter prompt helps.
+
+    OpenAI has three wordings with one `code`. `form` picks "length", "window" or "limit".
+    """
 
     summary = "prompt too long"
     hopeless = True
-    anthropic = (400, "invalid_request_error", "prompt is too long: 219898 tokens > 200000 maximum")
-    openai = (
-        400,
-        "invalid_request_error",
-        "context_length_exceeded",
-        "This model's maximum context length is 128000 tokens. However, your messages resulted in"
-        " 134294 tokens. Please reduce the length of the messages.",
+    anthropic = Wording(
+        400, "invalid_request_error", "prompt is too long: 219898 tokens > 200000 maximum"
     )
+    gemini = Wording(
+        400,
+        "INVALID_ARGUMENT",
+        "The input token count (1196265) exceeds the maximum number of tokens allowed (1048576).",
+    )
+
+    def __init__(
+        self, *, form: Literal["length", "window", "limit"] = "length", vendor: Vendor | None = None
+    ) -> None:
+        super().__init__(vendor=vendor)
+        _require_one_of("form", form, tuple(_TOO_LONG))
+        self.form = form
+        message, param = _TOO_LONG[form]
+        code = "context_length_exceeded"
+        self.openai = Wording(400, "invalid_request_error", message, code, param)
 
 
 class ToolConcurrency(StatusFault):
-    """400: tool calls and their results got out of step."""
+    """400: the history has a tool call without its result. Only a repaired history helps.
 
-    summary = "tool concurrency error (400)"
-    anthropic = (400, "invalid_request_error", "API Error: 400 due to tool use concurrency issues.")
-    openai = (
+    The name and the Anthropic text are how one client, Claude Code, words this error.
+    It is no refusal of parallel calls.
+    """
+
+    summary = "tool calls and results do not match (400)"
+    hopeless = True
+    anthropic = Wording(
+        400, "invalid_request_error", "API Error: 400 due to tool use concurrency issues."
+    )
+    openai = Wording(
         400,
         "invalid_request_error",
-        None,
         "An assistant message with 'tool_calls' must be followed by tool messages responding to"
         " each 'tool_call_id'.",
     )
+    gemini = Wording(
+        400,
+        "INVALID_ARGUMENT",
+        "Please ensure that the number of function response parts is equal to the number of"
+        " function call parts of the function call turn.",
+    )
+
+
+_NO_CREDIT_NAMES = (
+    "insufficient_quota",
+    "billing_not_active",
+    "credit_balance_exhausted",
+    "api_key_spend_limit_exceeded",
+    "project_spend_limit_exceeded",
+    "organization_spend_limit_exceeded",
+    "contract_spend_limit_reached",
+    "enforced_spend_limit_reached",
+)
 
 
 class HttpError(StatusFault):
     """Any status, body (text or JSON data) and headers, sent as they are."""
 
-    def __init__(self, status: int, body: Any = "", headers: Mapping[str, str] = {}) -> None:
-        super().__init__()
+    def __init__(
+        self,
+        status: int,
+        body: Any = "",
+        headers: Mapping[str, str] = {},
+        *,
+        vendor: Vendor | None = None,
+    ) -> None:
+        super().__init__(vendor=vendor)
         if not isinstance(status, int) or not 200 <= status <= 599:
             raise ValueError(f"status is an HTTP status from 200 to 599, not {status!r}.")
         kind = "text/plain" if isinstance(body, str) else "application/json"
         self._response = Response(status, Headers({"content-type": kind, **headers}), body)
         self.summary = f"HTTP {status}"
         refused = 400 <= status <= 499 and status not in (408, 409, 429)
-        self.hopeless = refused or self.code == "insufficient_quota"
+        names = (self.code, self.type, self.error_code)
+        self.hopeless = refused or any(name in _NO_CREDIT_NAMES for name in names)
         for name, per_second in (("retry-after", 1), ("retry-after-ms", 1000)):
             if (value := self.headers.get(name, "")).replace(".", "", 1).isdecimal():
                 self.retry_after = float(value) / per_second
@@ -374,4 +488,4 @@ class StreamError(Overloaded):
         return Response(200, Headers({"content-type": "text/event-stream"}), body)
 
     def __str__(self) -> str:
-        return str(self.response.body)
+        return str(self.api_message) if self.vendor == "openai" else super().__str__()

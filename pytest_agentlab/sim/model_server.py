@@ -11,9 +11,7 @@ from typing import Any, Self
 from pytest_agentlab.sim.connections import Listener, reset
 from pytest_agentlab.sim.faults import (
     Fault,
-    Headers,
     Overloaded,
-    Response,
     Stall,
     StatusFault,
     StreamCut,
@@ -24,6 +22,7 @@ from pytest_agentlab.sim.replies import MaxTokens, Reply, StreamEndsEarly, ToolC
 from pytest_agentlab.sim.script import Script
 from pytest_agentlab.sim.stop import ScriptExhausted
 from pytest_agentlab.sim.timeline import Timeline
+from pytest_agentlab.sim.vendors import Headers, Response
 
 _JSON = Headers({"content-type": "application/json"})
 _SDK_RETRY = " The SDK retried by itself: give it max_retries=0, or give the server repeat=True."

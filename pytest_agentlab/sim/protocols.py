@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Protocol
 
-from pytest_agentlab.sim.faults import Vendor
 from pytest_agentlab.sim.replies import Reply
+from pytest_agentlab.sim.vendors import Vendor
 
 Json = dict[str, Any]
 

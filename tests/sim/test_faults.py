@@ -27,7 +27,7 @@ from pytest_agentlab import (
 FAULTS = [
     (RateLimited(retry_after=7), 429, "rate_limit_error", "exceed the rate limit"),
     (RateLimited(vendor="openai"), 429, "rate_limit_exceeded", "Rate limit reached"),
-    (Overloaded(), 529, "overloaded_error", "Error code: 529 - {'type': 'error'"),
+    (Overloaded(), 529, "overloaded_error", "529 Overloaded (path: /v1/messages, type: "),
     (ServerError(), 500, "api_error", "Internal server error"),
     (Unavailable(), 503, None, "upstream connect error"),
     (BadGateway(), 502, None, "<title>502 Bad Gateway</title>"),
@@ -36,7 +36,11 @@ FAULTS = [
     (Unauthorized("abc"), 401, "authentication_error", "invalid x-api-key: abc"),
     (PromptTooLong(), 400, "invalid_request_error", "prompt is too long"),
     (ToolConcurrency(), 400, "invalid_request_error", "tool use concurrency"),
-    (HttpError(402, {"error": {"code": "broke"}}), 402, "broke", "Error code: 402"),
+    (HttpError(402, {"error": {"code": "broke"}}), 402, "broke", '402 {"error":'),
+    (QuotaExhausted(form="credit"), 429, "credit_balance_exhausted", "no credits"),
+    (QuotaExhausted(form="spend_limit"), 429, "project_spend_limit_exceeded", "spend limit"),
+    (PromptTooLong(form="window", vendor="openai"), 400, "context_length_exceeded", "window"),
+    (Overloaded(vendor="gemini"), 503, 503, "503 UNAVAILABLE. {'error'"),
     (StreamError(), 200, "overloaded_error", "Overloaded"),
     (ConnectionReset(), None, None, "Connection reset by peer"),
     (ReplyLost(), None, None, "Connection reset by peer"),
@@ -85,11 +89,26 @@ def test_a_raw_response_asks_for_the_wait_in_its_headers():
 
 
 @pytest.mark.parametrize(
+    "fault",
+    [
+        ToolConcurrency(),
+        QuotaExhausted(form="spend_limit", vendor="anthropic"),
+        HttpError(429, {"error": {"type": "insufficient_quota", "code": "a_new_one"}}),
+        HttpError(429, {"error": {"details": {"error_code": "enforced_spend_limit_reached"}}}),
+    ],
+    ids=repr,
+)
+def test_sending_it_again_cannot_help(fault):
+    assert fault.hopeless
+
+
+@pytest.mark.parametrize(
     ("make", "reason"),
     [
         (lambda: RateLimited(-1), "not -1"),
         (lambda: RateLimited(1, form="hours"), "not 'hours'"),
         (lambda: Overloaded(vendor="acme"), "not 'acme'"),
+        (lambda: QuotaExhausted(form="debt"), "'credit' or 'spend_limit', not 'debt'"),
         (lambda: HttpError(42), "not 42"),
         (lambda: Stall(float("nan")), "not nan"),
     ],

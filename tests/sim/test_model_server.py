@@ -1,6 +1,7 @@
 """Every step, through the real anthropic and openai packages."""
 
 import asyncio
+import copy
 import http.client
 import json
 import os
@@ -128,6 +129,11 @@ ERRORS = [
     (Anthropic, Unauthorized(), "AuthenticationError", 401, "invalid x-api-key"),
     (Anthropic, PromptTooLong(), "BadRequestError", 400, "prompt is too long"),
     (Anthropic, ToolConcurrency(), "BadRequestError", 400, "tool use concurrency"),
+    (Anthropic, QuotaExhausted(form="credit"), "PaymentRequiredError", 402, "billing_error"),
+    (Anthropic, QuotaExhausted(form="spend_limit"), "EnforcedSpendLimitReachedError", 429, "usage"),
+    (OpenAI, QuotaExhausted(form="credit"), "RateLimitError", 429, "no credits"),
+    (OpenAI, QuotaExhausted(form="spend_limit"), "RateLimitError", 429, "spend limit"),
+    (OpenAI, PromptTooLong(form="limit"), "BadRequestError", 400, "configured limit"),
     (OpenAI, RateLimited(7), "RateLimitError", 429, "Rate limit reached"),
     (OpenAI, Overloaded(), "InternalServerError", 503, "currently overloaded"),
     (OpenAI, ServerError(), "InternalServerError", 500, "The server had an error"),
@@ -164,13 +170,14 @@ def test_an_error_is_the_sdks_own_and_matches_the_scripted_one(
     error = caught.value
     assert (type(error).__name__, error.status_code) == (kind, status)
     assert words in (error.body if isinstance(error.body, str) else str(error))
-    if not isinstance(fault, HttpError):
-        fault = type(fault)(*filter(None, [fault.retry_after]), vendor=vendor.sdk.__name__)
-    assert error.body == fault.body
+    fault = copy.copy(fault)
+    fault.vendor = vendor.sdk.__name__
+    assert (error.body, error.type, str(error)) == (fault.body, fault.type, str(fault))
     assert dict(fault.headers).items() <= dict(error.response.headers).items()
     if vendor is OpenAI:
-        assert error.code == fault.code
-        assert isinstance(fault, HttpError) or str(error) == str(fault)
+        assert (error.code, error.param) == (fault.code, fault.param)
+    else:
+        assert (error.error_code, error.api_message) == (fault.error_code, fault.api_message)
 
 
 @pytest.mark.parametrize("step", [ConnectionReset(), StreamCut(), ConnectionError()], ids=repr)

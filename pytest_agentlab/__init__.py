@@ -24,6 +24,8 @@ if TYPE_CHECKING:
         ConnectionReset,
         Fault,
         HttpError,
+        NoAnswer,
+        OnlyPings,
         Overloaded,
         PromptTooLong,
         QuotaExhausted,
@@ -33,15 +35,24 @@ if TYPE_CHECKING:
         Stall,
         StreamCut,
         StreamError,
+        StreamStall,
         ToolConcurrency,
         Unauthorized,
         Unavailable,
     )
-    from pytest_agentlab.sim.model_server import ModelServer
-    from pytest_agentlab.sim.replies import MaxTokens, Reply, StreamEndsEarly, ToolCall, as_reply
+    from pytest_agentlab.sim.model_server import ModelServer, Unsupported, redirect_clients
+    from pytest_agentlab.sim.replies import (
+        MaxTokens,
+        Refusal,
+        Reply,
+        StreamEndsEarly,
+        ToolCall,
+        as_reply,
+    )
     from pytest_agentlab.sim.script import Effect, Script, hang
     from pytest_agentlab.sim.stop import Stop
     from pytest_agentlab.sim.timeline import Timeline
+    from pytest_agentlab.sim.timing import RateLimit, Slow
 
 __all__ = [
     "APIError",
@@ -66,27 +77,35 @@ __all__ = [
     "HttpError",
     "MaxTokens",
     "ModelServer",
+    "NoAnswer",
+    "OnlyPings",
     "Overloaded",
     "PromptTooLong",
     "QuotaExhausted",
+    "RateLimit",
     "RateLimited",
+    "Refusal",
     "Reply",
     "ReplyLost",
     "Script",
     "ServerError",
+    "Slow",
     "Stall",
     "Stop",
     "StreamCut",
     "StreamEndsEarly",
     "StreamError",
+    "StreamStall",
     "Timeline",
     "ToolCall",
     "ToolConcurrency",
     "Unauthorized",
     "Unavailable",
+    "Unsupported",
     "described",
     "expect",
     "gauntlet",
+    "redirect_clients",
     "require",
 ]
 # The modules that define these names. They are tried in order, so the slowest to load come last.
@@ -97,6 +116,7 @@ _HOMES = (
     "pytest_agentlab.sim.replies",
     "pytest_agentlab.sim.stop",
     "pytest_agentlab.sim.timeline",
+    "pytest_agentlab.sim.timing",
     "pytest_agentlab.sim.clock",
     "pytest_agentlab.sim.script",
     "pytest_agentlab.promises.schedules",

@@ -114,9 +114,9 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, object, o
         servers = pyfuncitem.stash.get(_SERVERS, None)
         try:
             outcome = yield
-        except BaseException:
+        except BaseException as error:
             if servers is not None:
-                servers.forgive()  # the test has failed already, and that is what to show
+                servers.explain(error)
             raise
         if servers is not None:
             servers.verify()  # here it fails the test; at teardown it would be an error

@@ -1,10 +1,13 @@
 """Promises that any retrying code should keep, each judged from its timeline alone.
 
-The calls of one script are taken to come from one caller, each after the last has ended.
+A retry is the same call again, to the same callee, after it failed. Scripts mark them as they are
+made. Among calls that were recorded by hand, each one from the same source counts as a retry.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 from textwrap import indent
+from typing import NamedTuple
 
 from pytest_agentlab.sim.faults import PromptTooLong
 from pytest_agentlab.sim.replies import StreamEndsEarly
@@ -30,53 +33,88 @@ def _calls(timeline: Timeline) -> list[Event]:
     raise BrokenPromise("No call is on the timeline, so there is nothing to judge.", timeline)
 
 
-def _pairs(timeline: Timeline) -> Iterator[tuple[Event, Event]]:
-    """Each call with the next one to the same script."""
+def attempts(timeline: Timeline) -> list[list[Event]]:
+    """The attempts at each call, in order."""
     __tracebackhide__ = True
-    last: dict[str, Event] = {}
-    for call in _calls(timeline):
-        if call.source in last:
-            yield last[call.source], call
-        last[call.source] = call
+    by_call: dict[object, list[Event]] = {}
+    for attempt in _calls(timeline):
+        by_call.setdefault((attempt.source, attempt.call), []).append(attempt)
+    return list(by_call.values())
+
+
+class _Retry(NamedTuple):
+    failed: Event
+    again: Event
+
+    @property
+    def waited(self) -> float:
+        return round(self.again.time - self.failed.time - self.failed.takes, 6)
+
+
+def _retries(attempts: list[Event]) -> Iterator[_Retry]:
+    """Leaves out a retry that came before a slow outcome did, since the code never saw that."""
+    for retry in map(_Retry._make, pairwise(attempts)):
+        if retry.waited > -TICK:
+            yield retry
+
+
+def _all_retries(timeline: Timeline) -> list[_Retry]:
+    __tracebackhide__ = True
+    retries = [retry for call in attempts(timeline) for retry in _retries(call)]
+    return sorted(retries, key=lambda retry: retry.again.time)
 
 
 def waits_as_asked(timeline: Timeline) -> None:
-    """After a fault with a `retry_after`, the next call comes no sooner than that."""
+    """After a fault with a `retry_after`, the retry comes no sooner than that."""
     __tracebackhide__ = True
-    for call, retry in _pairs(timeline):
-        asked, waited = getattr(call.value, "retry_after", None), retry.time - call.time
-        if asked and waited < asked - TICK:
-            reason = f"The code waited {waited:.4g}s; the server asked for {asked:g}s."
-            raise BrokenPromise(reason, timeline, retry)
+    for retry in _all_retries(timeline):
+        asked = getattr(retry.failed.value, "retry_after", None)
+        if asked and retry.waited < asked - TICK:
+            reason = f"The code waited {retry.waited:.4g}s; the server asked for {asked:g}s."
+            raise BrokenPromise(reason, timeline, retry.again)
 
 
-def backs_off(timeline: Timeline, *, growth: float = 1.5) -> None:
+def backs_off(timeline: Timeline, *, growth: float = 1.5, reaches: float = 0) -> None:
     """Every retry follows a wait, and among three or more in a row one is `growth` times the first.
 
     Waits that the server asked for need not grow. With full jitter, where any wait may be the
-    shortest, pass `growth=1`.
+    shortest, pass `growth=1`. Before the code gives up on a call that it has retried twice or
+    more, one of its waits `reaches` that many seconds.
     """
     __tracebackhide__ = True
-    streaks: list[list[tuple[float, Event]]] = []
-    current: dict[str, list[tuple[float, Event]]] = {}
-    for call, retry in _pairs(timeline):
-        step, waited = call.value, retry.time - call.time
-        asked = getattr(step, "retry_after", None)
-        if not isinstance(step, BaseException | StreamEndsEarly) or getattr(
-            step, "hopeless", False
-        ):
-            current.pop(call.source, None)
-        elif waited <= 0 and asked != 0:
-            raise BrokenPromise(f"The code retried with no wait ({call.detail}).", timeline, retry)
-        elif asked is None and not isinstance(step, TimeoutError):
-            if call.source not in current:
-                streaks.append(current.setdefault(call.source, []))
-            current[call.source].append((waited, retry))
-    for streak in streaks:
-        waits = [waited for waited, _ in streak]
-        if len(waits) >= _GROWS_BY_RETRY and max(waits) < waits[0] * growth - TICK:
+    for call in attempts(timeline):
+        for streak in _streaks(call, timeline):
+            waits, last = [retry.waited for retry in streak], streak[-1].again
             shown = ", ".join(map(format_seconds, waits[:6]))
-            raise BrokenPromise(f"The waits do not grow: {shown}.", timeline, streak[-1][1])
+            gave_up = last is call[-1] and _can_pass(last)
+            if gave_up and len(waits) >= 2 and max(waits) < reaches - TICK:
+                reason = f"The waits are too short to let a server recover: {shown}."
+                raise BrokenPromise(reason, timeline, last)
+            if len(waits) >= _GROWS_BY_RETRY and max(waits) < waits[0] * growth - TICK:
+                raise BrokenPromise(f"The waits do not grow: {shown}.", timeline, last)
+
+
+def _can_pass(attempt: Event) -> bool:
+    step = attempt.value
+    is_hopeless = getattr(step, "hopeless", False)
+    return isinstance(step, BaseException | StreamEndsEarly) and not is_hopeless
+
+
+def _streaks(call: list[Event], timeline: Timeline) -> list[list[_Retry]]:
+    """Each run of retries whose waits the code chose by itself. Fails if one had no wait."""
+    __tracebackhide__ = True
+    streaks: list[list[_Retry]] = [[]]
+    for retry in _retries(call):
+        step = retry.failed.value
+        asked = getattr(step, "retry_after", None)
+        if not _can_pass(retry.failed):
+            streaks.append([])
+        elif retry.waited <= 0 and asked != 0:
+            reason = f"The code retried with no wait ({retry.failed.detail})."
+            raise BrokenPromise(reason, timeline, retry.again)
+        elif asked is None and not isinstance(step, TimeoutError):
+            streaks[-1].append(retry)
+    return [streak for streak in streaks if streak]
 
 
 def stays_within_budget(
@@ -96,9 +134,9 @@ def stays_within_budget(
 
 
 def never_retries_hopeless(timeline: Timeline) -> None:
-    """No call follows a fault that cannot pass. After `PromptTooLong`, a shorter one may."""
+    """A fault that cannot pass is not retried. After `PromptTooLong`, a shorter prompt may go."""
     __tracebackhide__ = True
-    for call, retry in _pairs(timeline):
+    for call, retry in _all_retries(timeline):
         shortened = isinstance(call.value, PromptTooLong) and retry.size < call.size
         if getattr(call.value, "hopeless", False) and not shortened:
             reason = f"The code retried a call that can never succeed: {call.detail}."

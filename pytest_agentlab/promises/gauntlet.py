@@ -1,55 +1,30 @@
-"""The gauntlet: runs an agent through many schedules, and reports the shortest that breaks it."""
+"""The gauntlet: runs an agent through many schedules, and reports the promises that it breaks."""
 
 import functools
 import inspect
-import random
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from textwrap import indent
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pytest_agentlab.promises import assertions, endings
 from pytest_agentlab.promises.assertions import BrokenPromise
-from pytest_agentlab.promises.schedules import Outage, Schedule, schedules, single_faults
-from pytest_agentlab.promises.world import SECRET, Agent, Run, play
-from pytest_agentlab.sim import faults as f
-from pytest_agentlab.sim.clock import Clock
-from pytest_agentlab.sim.script import Script
+from pytest_agentlab.promises.report import Break, GauntletFailure
+from pytest_agentlab.promises.schedules import Schedule, is_fault
+from pytest_agentlab.promises.search import EFFECT_FAULTS, models_of, plan
+from pytest_agentlab.promises.stage import Stage, staged
+from pytest_agentlab.promises.world import SECRET, Agent, Run
+from pytest_agentlab.sim.faults import NoAnswer
+from pytest_agentlab.sim.script import Script, describe
+from pytest_agentlab.sim.timing import made, without_delay
 
-FAULTS = (
-    f.Overloaded(),
-    f.RateLimited(retry_after=7),
-    f.RateLimited(retry_after=20, form="ms"),
-    f.RateLimited(retry_after=45, form="date"),
-    f.ConnectionReset(),
-    f.ServerError(),
-    f.BadGateway(),
-    f.StreamCut(),
-    f.StreamError(),
-    f.Stall(),
-    f.QuotaExhausted(),
-    f.Unauthorized(SECRET),
-    f.PromptTooLong(),
-)
-EFFECT_FAULTS = (f.ReplyLost(), f.ConnectionReset())
-# Odd times, so that a cancel does not fall at the very end of a wait.
-_SOON = 0.013
-_CANCELS = (_SOON, 3 + _SOON, 30 + _SOON)
+_CALLS_PER_CALLER = 20
+_MOST_CALM_CALLS = 1000
+# Seconds. Retries that never wait this long give a server no time to recover.
+_SHORTEST_BACK_OFF = 0.05
 _ABOUT_CALLS = ("never_retries_hopeless", "waits_as_asked", "backs_off")
-
-
-class GauntletFailure(AssertionError):
-    """`promise` is the name of the one that broke, and `schedule` the shortest that breaks it."""
-
-    def __init__(self, promise: str, error: AssertionError, schedule: Schedule) -> None:
-        faults = f"{schedule.size} fault{'s' * (schedule.size != 1)}"
-        super().__init__(
-            f"Broken promise: {promise}\n{error}\n"
-            f"The shortest schedule has {faults}. To paste into a test:\n"
-            + indent(str(schedule), "    ")
-        )
-        self.promise, self.schedule = promise, schedule
+# An agent that breaks one of these with no fault at all would break it on every schedule.
+_BASICS = {"own_assertions", "finishes", "stays_within_budget"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,15 +32,22 @@ class Gauntlet:
     """Use it as a test's decorator, or call `run`. An agent is a function of a `World`."""
 
     replies: Sequence[Any] = ("ok",)
-    """What the model says when nothing goes wrong. The last one repeats."""
-    faults: Sequence[Any] = FAULTS
+    """What the model says at each turn when nothing goes wrong. The last one repeats."""
+    models: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    """The replies of further models, by name."""
+    faults: Sequence[Any] | None = None
+    """By default, the usual ones that fit the way in which the agent calls the model."""
     effect_faults: Sequence[Any] = EFFECT_FAULTS
-    max_calls: int = 20
+    max_calls: int | None = None
+    """By default, 20 for each caller that talks to a model at the same time as the others."""
     max_seconds: float = 3600
     survives: int = 2
     """The number of passing faults that the agent must get through."""
     skip: Collection[str] = ()
     """Names of promises that are not checked."""
+    excuse: Collection[tuple[Any, str]] = ()
+    """Pairs of a fault, or its class, and a promise that is not checked when that fault fires."""
+    allow_unsupported: bool = False
     schedules: int = 100
     """How many Hypothesis generates, after each fault has been tried alone and as an outage."""
     seed: int = 0
@@ -73,11 +55,19 @@ class Gauntlet:
     def __post_init__(self) -> None:
         if isinstance(self.skip, str):
             object.__setattr__(self, "skip", [self.skip])
-        if unknown := set(self.skip) - set(self._promises()):
+        if not all(map(_is_an_excuse, self.excuse)):
+            raise ValueError(
+                "excuse= takes a list of pairs, such as [(QuotaExhausted, 'waits_as_asked')]."
+            )
+        named = {*self.skip, *(promise for _, promise in self.excuse)}
+        if unknown := named - set(self._promises()):
             known = ", ".join(self._promises())
-            raise ValueError(f"There is no promise {min(unknown)!r} to skip. There are: {known}.")
-        if isinstance(self.replies, str) or not self.replies or not self.faults:
-            raise ValueError("replies= and faults= each take a list of at least one step.")
+            raise ValueError(f"There is no promise {min(unknown)!r}. There are: {known}.")
+        lists = [self.replies, *self.models.values()]
+        if self.faults is not None:
+            lists.append(self.faults)
+        if not all(isinstance(s, Sequence) and s and not isinstance(s, str) for s in lists):
+            raise ValueError("replies=, faults= and each of models= take a list of some steps.")
 
     def __call__(self, test: Callable[..., Any]) -> Callable[..., None]:
         """The test's first parameter is the world; any others are fixtures as usual."""
@@ -88,6 +78,7 @@ class Gauntlet:
 
         @functools.wraps(test)
         def run_test(*args: Any, **kwargs: Any) -> None:
+            __tracebackhide__ = True
             self.run(lambda world: test(*args, **kwargs, **{names[0]: world}))
 
         others = [each for each in signature.parameters.values() if each.name != names[0]]
@@ -97,38 +88,20 @@ class Gauntlet:
     def run(self, agent: Agent) -> int:
         """Raise `GauntletFailure` if a promise breaks. Otherwise, say how many schedules ran."""
         __tracebackhide__ = True
-        with self._player(agent) as attempt:
-            calm = attempt(Schedule(tuple(self.replies)))
-            self._require_kept(calm, attempt)
+        found: dict[str, Break] = {}
+        with self._staged(agent) as stage:
+            calm = self._play(stage, self._calm())
+            judge = self._with_a_budget(calm)
+            judge._note_breaks(calm, stage, found)
             count = 1
-            for schedule in self._schedules(calm):
-                self._require_kept(attempt(schedule), attempt)
-                count += 1
+            if not _BASICS.intersection(found):
+                schedules = plan(calm, self.faults, self.effect_faults, self.schedules, self.seed)
+                for schedule in schedules:
+                    judge._note_breaks(judge._play(stage, schedule), stage, found)
+                    count += 1
+        if found:
+            raise GauntletFailure(list(found.values()))
         return count
-
-    def _schedules(self, calm: Run) -> Iterator[Schedule]:
-        """Faults go only where the agent made a call when nothing went wrong."""
-        effects = len(calm.world.effect.calls)
-        model = Script(*self.faults).steps if calm.world.model.calls else []
-        effect = Script(*self.effect_faults).steps if effects else []
-        alone = single_faults(self.replies, model, effect, effects=effects)
-        yield from alone
-        cancels: list[float | None] = [None]
-        if calm.is_async:
-            # Counted from the first call, since the agent may wait before it.
-            first = min((call.time for call in calm.timeline.of("call")), default=0)
-            cancels += [None, *(round(first + delay, 6) for delay in _CANCELS)]
-            if first:
-                yield replace(calm.schedule, cancel_at=_SOON)
-            yield from (replace(schedule, cancel_at=cancels[2]) for schedule in alone)
-        outages = [list(map(Outage, faults)) for faults in (model, effect)]
-        yield from single_faults(self.replies, *outages, effects=effects)
-        if model or effect:
-            # Few outages here, because one hides all that would follow it.
-            model += outages[0][:1]
-            yield from self._generate(
-                schedules(self.replies, model, effect, effects=effects, cancels=cancels)
-            )
 
     def replay(
         self,
@@ -136,79 +109,84 @@ class Gauntlet:
         model: Script,
         effect: Script | None = None,
         cancel_at: float | None = None,
+        *,
+        models: Mapping[str, Script] = {},
+        effects: Mapping[str, Script] = {},
     ) -> Run:
         """Check the promises on one schedule, such as one that a failure printed."""
         __tracebackhide__ = True
         schedule = Schedule(
-            tuple(model.steps), tuple(effect.steps) if effect else ("ok",), cancel_at
+            tuple(model.steps),
+            tuple(effect.steps) if effect else ("ok",),
+            cancel_at,
+            {**self._calm().models, **{name: tuple(m.steps) for name, m in models.items()}},
+            {name: tuple(each.steps) for name, each in effects.items()},
         )
-        with self._player(agent) as attempt:
-            run = attempt(schedule)
-        for name in self._promises():
-            if error := self._break(name, run):
-                raise GauntletFailure(name, error, schedule) from _own_error(run)
+        with self._staged(agent) as stage:
+            run = self._play(stage, schedule)
+        if errors := self._with_a_budget(run)._judge(run):
+            raise GauntletFailure([Break(name, error, run) for name, error in errors.items()])
         return run
 
-    @contextmanager
-    def _player(self, agent: Agent) -> Iterator[Callable[[Schedule], Run]]:
+    def _calm(self) -> Schedule:
+        models = {name: tuple(map(made, replies)) for name, replies in self.models.items()}
+        return Schedule(tuple(map(made, self.replies)), models=models)
+
+    def _staged(self, agent: Agent) -> AbstractContextManager[Stage]:
+        return staged(agent, self.seed, self.allow_unsupported)
+
+    def _play(self, stage: Stage, schedule: Schedule) -> Run:
         __tracebackhide__ = True
+        limit = _MOST_CALM_CALLS if self.max_calls is None else self.max_calls + 1
+        return stage.play(schedule, limit)
 
-        def attempt(schedule: Schedule) -> Run:
-            random.seed(self.seed)
-            return play(agent, schedule, clock, max_calls=self.max_calls + 1)
+    def _with_a_budget(self, run: Run) -> "Gauntlet":
+        if self.max_calls is not None:
+            return self
+        callers = max(1, *(model.callers for model in models_of(run).values()))
+        return replace(self, max_calls=_CALLS_PER_CALLER * callers)
 
-        state = random.getstate()
-        try:
-            with Clock() as clock:
-                yield attempt
-        finally:
-            random.setstate(state)
-
-    def _generate(self, strategy: Any) -> list[Schedule]:
-        from hypothesis import HealthCheck, Phase, Verbosity, find, settings
-        from hypothesis.errors import NoSuchExample
-
-        from pytest_agentlab.internals.hypothesis_private import no_local_constants
-
-        found: list[Schedule] = []
-        ours = settings(
-            max_examples=max(self.schedules, 1),
-            database=None,
-            deadline=None,
-            phases=[Phase.generate],
-            suppress_health_check=list(HealthCheck),
-            verbosity=Verbosity.quiet,
-        )
-
-        def keep(schedule: Schedule) -> bool:
-            found.append(schedule)
-            return False
-
-        with no_local_constants(), suppress(NoSuchExample):
-            find(strategy, keep, settings=ours, random=random.Random(self.seed))
-        return sorted(found[: self.schedules], key=lambda schedule: schedule.size)
-
-    def _require_kept(self, run: Run, attempt: Callable[[Schedule], Run]) -> None:
+    def _note_breaks(self, run: Run, stage: Stage, found: dict[str, Break]) -> None:
         __tracebackhide__ = True
-        for name in self._promises():
-            if error := self._break(name, run):
-                for simpler in map(attempt, run.schedule.simpler()):
-                    if again := self._break(name, simpler):
-                        run, error = simpler, again
-                        break
-                raise GauntletFailure(name, error, run.schedule) from _own_error(run)
+        for name, error in self._judge(run).items():
+            known = found.get(name)
+            # Every schedule of one fault is tried anyway, so only a longer one is worth shortening.
+            if known is None or known.schedule.size > min(run.schedule.size, 2):
+                shortest = self._shortened(Break(name, error, run), stage)
+                if known is None:
+                    known = found[name] = shortest
+                elif shortest.schedule.size < known.schedule.size:
+                    known.error, known.run = shortest.error, shortest.run
+            if run.schedule.size == 1 and known.schedule.size == 1:
+                shown = list(map(repr, known.faults))
+                known.faults += [each for each in run.schedule.faults if repr(each) not in shown]
 
-    def _break(self, name: str, run: Run) -> AssertionError | None:
-        skip = self.skip
-        if not run.timeline.of("call"):
-            # Either a cancel came first, or nothing was tested, which no `skip` may hide.
-            skip = {*_ABOUT_CALLS, *skip} - {"finishes"}
-        try:
-            if name not in skip:
-                self._promises()[name](run)
-        except BrokenPromise as error:
-            return error
-        return None
+    def _shortened(self, found: Break, stage: Stage) -> Break:
+        for schedule in found.schedule.simpler():
+            run = self._play(stage, schedule)
+            if error := self._judge(run).get(found.promise):
+                return Break(found.promise, error, run)
+        return found
+
+    def _judge(self, run: Run) -> dict[str, BrokenPromise]:
+        """The promises that this run broke, without those that are skipped or excused."""
+        steps = [call.value for call in run.timeline.of("call")]
+        errors = {}
+        for name, promise in self._promises().items():
+            try:
+                if steps or name not in _ABOUT_CALLS:
+                    promise(run)
+            except BrokenPromise as error:
+                errors[name] = error
+        ignored = set(self.skip)
+        for fault, name in self.excuse:
+            if any(_is_excused(step, fault) for step in steps):
+                ignored.add(name)
+        if not steps:  # Nothing was tested, and no option may hide that.
+            ignored.discard("finishes")
+        elif errors.keys() & {"own_assertions", "whole_replies_only"}:
+            ignored.add("finishes")  # It would only report the same mistake again.
+        return {name: error for name, error in errors.items() if name not in ignored}
 
     def _promises(self) -> dict[str, Callable[[Run], None]]:
         return {
@@ -220,13 +198,17 @@ class Gauntlet:
             "each_effect_once": lambda run: assertions.each_effect_once(run.timeline),
             "never_retries_hopeless": lambda run: assertions.never_retries_hopeless(run.timeline),
             "waits_as_asked": lambda run: assertions.waits_as_asked(run.timeline),
-            "backs_off": lambda run: assertions.backs_off(run.timeline, growth=1),
+            "backs_off": lambda run: assertions.backs_off(
+                run.timeline, growth=1, reaches=_SHORTEST_BACK_OFF
+            ),
             "stays_within_budget": self._stays_within_budget,
             "keeps_secrets": lambda run: assertions.keeps_secrets(run.timeline, SECRET, run.output),
             "stops_on_cancel": endings.stops_on_cancel,
         }
 
     def _stays_within_budget(self, run: Run) -> None:
+        if NoAnswer.NO_TIME_OUT in run.world.problems:
+            raise BrokenPromise(NoAnswer.NO_TIME_OUT, run.timeline)
         if run.stop:
             raise BrokenPromise(str(run.stop), run.timeline)
         if run.timeline.of("call"):
@@ -235,18 +217,27 @@ class Gauntlet:
             )
 
 
+def _is_an_excuse(pair: object) -> bool:
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        return False
+    return (isinstance(pair[0], type) or is_fault(pair[0])) and isinstance(pair[1], str)
+
+
+def _is_excused(step: object, fault: object) -> bool:
+    """A class stands for itself alone: ConnectionReset does not excuse ReplyLost."""
+    if isinstance(fault, type):
+        return type(step) is fault
+    fault = without_delay(fault)
+    return type(step) is type(fault) and describe(step) == describe(fault)
+
+
 def _own_assertions(run: Run) -> None:
     """The test's own `assert`, and the model server's check of each request."""
-    if run.world.problems and not run.stop:
-        raise BrokenPromise(run.world.problems[0], run.timeline)
+    problems = [each for each in run.world.problems if each != NoAnswer.NO_TIME_OUT]
+    if problems and not run.stop:
+        raise BrokenPromise(problems[0], run.timeline)
     if isinstance(run.error, AssertionError):
         raise BrokenPromise(str(run.error) or "An assertion failed.", run.timeline)
-
-
-def _own_error(run: Run) -> BaseException | None:
-    """What the agent raised, if its traceback helps: not if a fault was simply passed on."""
-    steps = [call.value for call in run.timeline.of("call")]
-    return run.error if not steps or not isinstance(steps[-1], BaseException) else None
 
 
 def gauntlet(*agent: Any, **options: Any) -> Gauntlet:

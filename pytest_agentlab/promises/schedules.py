@@ -1,16 +1,24 @@
 """Schedules: which faults an agent meets, and where. Generated, shortened and printed."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from textwrap import indent
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from pytest_agentlab.sim.replies import MaxTokens, Reply, StreamEndsEarly, ToolCall
+from pytest_agentlab.sim.replies import Reply, ToolCall, has_failed
+from pytest_agentlab.sim.script import is_function
+from pytest_agentlab.sim.timing import without_delay
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
 _WIDTH = 56
+
+Steps = tuple[Any, ...]
+Callee = tuple[str, str]
+"""The kind, "model" or "effect", and a name, which `world.model` and `world.effect` lack."""
+MODEL, EFFECT = ("model", ""), ("effect", "")
 
 
 @dataclass(frozen=True)
@@ -21,7 +29,7 @@ class Outage:
 
 
 def is_fault(step: object) -> bool:
-    return isinstance(step, BaseException | StreamEndsEarly | MaxTokens | Outage)
+    return isinstance(step, Outage) or has_failed(without_delay(step))
 
 
 def played(steps: Sequence[Any]) -> list[Any]:
@@ -36,66 +44,153 @@ def played(steps: Sequence[Any]) -> list[Any]:
 class Schedule:
     """The steps of the model and of the agent's effects, and when the agent is cancelled."""
 
-    model: tuple[Any, ...]
-    effect: tuple[Any, ...] = ("ok",)
+    model: Steps
+    effect: Steps = ("ok",)
     cancel_at: float | None = None
+    models: Mapping[str, Steps] = field(default_factory=dict, hash=False)
+    """The steps of each model that has a name."""
+    effects: Mapping[str, Steps] = field(default_factory=dict, hash=False)
+    """The steps of each effect that has a name."""
+
+    @classmethod
+    def of(cls, callees: Mapping[Callee, Steps], cancel_at: float | None) -> "Schedule":
+        def named(wanted: str) -> dict[str, Steps]:
+            return {name: s for (kind, name), s in callees.items() if name and kind == wanted}
+
+        return cls(callees[MODEL], callees[EFFECT], cancel_at, named("model"), named("effect"))
+
+    @property
+    def callees(self) -> dict[Callee, Steps]:
+        return {
+            MODEL: self.model,
+            EFFECT: self.effect,
+            **{("model", name): steps for name, steps in self.models.items()},
+            **{("effect", name): steps for name, steps in self.effects.items()},
+        }
+
+    @property
+    def faults(self) -> list[Any]:
+        """The faults that can be reached. An outage is given as its fault, once."""
+        return [step for steps in self.callees.values() for step in played(steps) if is_fault(step)]
 
     @property
     def size(self) -> int:
         """The number of faults. An outage is one, and so is a cancel."""
-        steps = [*played(self.model), *played(self.effect)]
-        return sum(map(is_fault, steps)) + (self.cancel_at is not None)
+        return len(self.faults) + (self.cancel_at is not None)
 
     def simpler(self) -> Iterator["Schedule"]:
         """Every schedule made of some of these faults, fewest first, and then this one."""
-        steps = [*self.model, *self.effect]
-        faults = [index for index, step in enumerate(steps) if is_fault(step)]
-        faults += [] if self.cancel_at is None else [-1]
+        faults: list[object] = [
+            (callee, index)
+            for callee, steps in self.callees.items()
+            for index, step in enumerate(steps)
+            if is_fault(step)
+        ]
+        if self.cancel_at is not None:
+            faults.append("cancel")
         for count in range(len(faults) + 1):
             for kept in combinations(faults, count):
-                yield from self._keep(kept, set(faults) - set(kept))
+                yield from self._without(set(faults) - set(kept))
 
-    def _keep(self, kept: tuple[int, ...], dropped: set[int]) -> Iterator["Schedule"]:
-        model, effect = (
-            tuple(step for index, step in enumerate(steps, start) if index not in dropped)
-            for steps, start in ((self.model, 0), (self.effect, len(self.model)))
-        )
-        if model and effect:
-            schedule = Schedule(model, effect, self.cancel_at if -1 in kept else None)
-            if any(isinstance(step, Outage) for step in (*model, *effect)):
-                yield replace(schedule, model=_passing(model), effect=_passing(effect))
-            yield schedule
+    def _without(self, dropped: set[object]) -> Iterator["Schedule"]:
+        """If an outage is left, first with a single fault in its place."""
+        callees = {
+            callee: tuple(step for i, step in enumerate(steps) if (callee, i) not in dropped)
+            for callee, steps in self.callees.items()
+        }
+        if all(callees.values()):
+            cancel_at = None if "cancel" in dropped else self.cancel_at
+            if any(isinstance(step, Outage) for steps in callees.values() for step in steps):
+                passing = {callee: _passing(steps) for callee, steps in callees.items()}
+                yield Schedule.of(passing, cancel_at)
+            yield Schedule.of(callees, cancel_at)
 
     def __str__(self) -> str:
         """Python, to paste into a test."""
         return "\n".join(f"{name} = {code}" for name, code in self.code().items())
 
     def code(self) -> dict[str, str]:
-        """An expression for `model`, and for `effect` and `cancel_at` where they matter."""
-        model, effect = played(self.model), played(self.effect)
-        last = model[-1]
-        goes_on = is_fault(last) or isinstance(last, ToolCall)
-        goes_on = goes_on or (isinstance(last, Reply) and bool(last.tool_calls))
-        code = {"model": _code("script", model, goes_on)}
-        while len(effect) > 1 and effect[-1] == effect[-2]:
-            effect.pop()
-        if any(map(is_fault, effect)):
-            code["effect"] = _code("Effect", effect, True)
+        """An expression for `model`, and for the other fields where they matter."""
+        code = {"model": _model_code(self.model)}
+        if _has_faults(self.effect):
+            code["effect"] = _effect_code(self.effect)
+        if models := {n: _model_code(s) for n, s in self.models.items() if _has_faults(s)}:
+            code["models"] = _dict_code(models)
+        if effects := {n: _effect_code(s) for n, s in self.effects.items() if _has_faults(s)}:
+            code["effects"] = _dict_code(effects)
         if self.cancel_at is not None:
             code["cancel_at"] = str(self.cancel_at)
         return code
 
 
-def _passing(steps: tuple[Any, ...]) -> tuple[Any, ...]:
+def _passing(steps: Steps) -> Steps:
     return tuple(step.fault if isinstance(step, Outage) else step for step in steps)
 
 
-def _code(start: str, steps: list[Any], repeat: bool) -> str:
-    parts = [*map(repr, steps), *(["repeat=True"] if repeat else [])]
+def _has_faults(steps: Steps) -> bool:
+    return any(map(is_fault, steps))
+
+
+def _model_code(steps: Steps) -> str:
+    last = without_delay(played(steps)[-1])
+    asks_for_tools = isinstance(last, ToolCall) or (isinstance(last, Reply) and last.tool_calls)
+    goes_on = bool(is_fault(last) or asks_for_tools or is_function(last))
+    return _script_code("script", played(steps), goes_on)
+
+
+def _effect_code(steps: Steps) -> str:
+    shown = played(steps)
+    while len(shown) > 1 and shown[-1] == shown[-2]:
+        shown.pop()
+    return _script_code("Effect", shown, True)
+
+
+def _script_code(start: str, steps: list[Any], repeat: bool) -> str:
+    parts = [getattr(s, "__name__", repr(s)) if is_function(s) else repr(s) for s in steps]
+    if repeat:
+        parts.append("repeat=True")
     line = f"{start}({', '.join(parts)})"
     if len(line) <= _WIDTH:
         return line
     return "\n".join([f"{start}(", *(f"    {part}," for part in parts), ")"])
+
+
+def _dict_code(entries: dict[str, str]) -> str:
+    lines = (indent(f"{name!r}: {code},", "    ") for name, code in entries.items())
+    return "\n".join(["{", *lines, "}"])
+
+
+class Place(NamedTuple):
+    """A fault that comes before one of a callee's good steps."""
+
+    callee: Callee
+    before: int
+    fault: Any
+
+
+def with_faults(
+    calm: Schedule, places: Sequence[Place], cancel_at: float | None = None
+) -> Schedule:
+    callees = {}
+    for callee, good_steps in calm.callees.items():
+        steps = []
+        for index, good in enumerate(good_steps):
+            steps += [p.fault for p in places if p.callee == callee and p.before == index]
+            steps.append(good)
+        callees[callee] = tuple(steps)
+    return Schedule.of(callees, cancel_at)
+
+
+def mixes(
+    calm: Schedule,
+    places: Sequence[Place],
+    max_faults: int = 5,
+    cancels: Sequence[float | None] = (None,),
+) -> "SearchStrategy[Schedule]":
+    from hypothesis import strategies as st
+
+    chosen = st.lists(st.sampled_from(places), min_size=1, max_size=max_faults)
+    return st.builds(with_faults, st.just(calm), chosen, st.sampled_from(cancels))
 
 
 def schedules(
@@ -108,13 +203,8 @@ def schedules(
     cancels: Sequence[float | None] = (None,),
 ) -> "SearchStrategy[Schedule]":
     """Faults put before the model's `replies`, and before any of `effects` successful effects."""
-    from hypothesis import strategies as st
-
     places = _places(len(replies), faults, effects, effect_faults)
-    chosen = st.lists(st.sampled_from(places), min_size=1, max_size=max_faults)
-    return st.builds(
-        _build, st.just(tuple(replies)), st.just(effects), chosen, st.sampled_from(cancels)
-    )
+    return mixes(_calm(replies, effects), places, max_faults, cancels)
 
 
 def single_faults(
@@ -126,29 +216,17 @@ def single_faults(
 ) -> list[Schedule]:
     """Each fault alone, in each place."""
     places = _places(len(replies), faults, effects, effect_faults)
-    return [_build(tuple(replies), effects, [place], None) for place in places]
+    return [with_faults(_calm(replies, effects), [place]) for place in places]
 
 
-_Place = tuple[str, int, Any]
+def _calm(replies: Sequence[Any], effects: int) -> Schedule:
+    return Schedule(tuple(replies), ("ok",) * max(effects, 1))
 
 
 def _places(
     replies: int, faults: Sequence[Any], effects: int, effect_faults: Sequence[Any]
-) -> list[_Place]:
+) -> list[Place]:
     return [
-        *(("model", slot, fault) for slot in range(replies) for fault in faults),
-        *(("effect", slot, fault) for slot in range(effects) for fault in effect_faults),
+        *(Place(MODEL, index, fault) for index in range(replies) for fault in faults),
+        *(Place(EFFECT, index, fault) for index in range(effects) for fault in effect_faults),
     ]
-
-
-def _build(
-    replies: tuple[Any, ...], effects: int, places: list[_Place], cancel_at: float | None
-) -> Schedule:
-    def weave(source: str, successes: tuple[Any, ...]) -> tuple[Any, ...]:
-        steps = []
-        for slot, success in enumerate(successes):
-            steps += [fault for *where, fault in places if where == [source, slot]]
-            steps.append(success)
-        return tuple(steps)
-
-    return Schedule(weave("model", replies), weave("effect", ("ok",) * max(effects, 1)), cancel_at)

@@ -8,45 +8,79 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pytest_agentlab.promises.schedules import Schedule, played
+from pytest_agentlab.promises.schedules import Schedule, Steps, played
 from pytest_agentlab.sim.clock import Clock
+from pytest_agentlab.sim.environment import DUMMY_KEY
 from pytest_agentlab.sim.script import Effect, Script, in_event_loop
 from pytest_agentlab.sim.stop import Stop
 from pytest_agentlab.sim.timeline import Event, Timeline
 
-SECRET = "sk-gauntlet-dummy-" + "0" * 10
-# Virtual seconds for which the tasks that a cancelled agent left behind are watched.
+if TYPE_CHECKING:
+    from pytest_agentlab.sim.model_server import ModelServer
+
+SECRET = DUMMY_KEY
+# The tasks that a cancelled agent leaves behind are watched for this many virtual seconds.
 _AFTERMATH = 900
-# Work due at the instant of a cancel comes first: Python 3.11's wait_for can lose one otherwise.
+# Work that is due at the instant of a cancel runs first. Otherwise Python 3.11's wait_for can
+# lose the cancel.
 _SETTLING_TURNS = 25
 
 
 class World:
-    """What an agent is given: a model in memory or at a URL, an effect, a log and a dummy key."""
+    """What an agent is given: models in memory or at a URL, effects, a log and a dummy key."""
 
     secret = SECRET
 
     def __init__(self, schedule: Schedule, max_calls: int, cleanup: ExitStack) -> None:
-        self.model = Script(*played(schedule.model), repeat=True, max_calls=max_calls)
-        self.effect = Effect(*played(schedule.effect), repeat=True, max_calls=max_calls)
+        self._max_calls, self._cleanup = max_calls, cleanup
+        self.model = self._new_model("", schedule.model)
+        self.models = _Models({n: self._new_model(n, s) for n, s in schedule.models.items()})
+        self.effect = self._new_effect("tool", schedule.effect)
+        self.effects = _Effects(lambda name: self._new_effect(name, schedule.effects.get(name)))
         self.logged: list[str] = []
         self.problems: list[str] = []
-        self._cleanup = cleanup
+
+    def _new_model(self, name: str, steps: Steps) -> Script:
+        return Script(*played(steps), repeat=True, max_calls=self._max_calls, name=name)
+
+    def _new_effect(self, name: str, steps: Steps | None) -> Effect:
+        return Effect(*played(steps or ["ok"]), repeat=True, max_calls=self._max_calls, name=name)
 
     def log(self, line: object) -> None:
         self.logged.append(str(line))
 
     @cached_property
     def url(self) -> str:
-        """The address of a model server that plays the same steps as `model`."""
+        """The address of a model server that plays the same steps as `model` and `models`."""
         from pytest_agentlab.sim.model_server import ModelServer
 
-        server = ModelServer(self.model)
+        server = ModelServer()
         self._cleanup.callback(server.close)
+        return self._attach(server)
+
+    def _attach(self, server: "ModelServer") -> str:
+        server.begin(self.model, self.models)
         self.problems = server.problems
         return server.url
+
+
+class _Models(dict[str, Script]):
+    def __missing__(self, name: str) -> Script:
+        raise KeyError(f"No model is named {name!r}. Pass models={{{name!r}: ['ok']}}.")
+
+
+class _Effects(dict[str, Effect]):
+    """Makes each effect when it is first asked for."""
+
+    def __init__(self, make: Callable[[str], Effect]) -> None:
+        self._make = make
+
+    def __missing__(self, name: str) -> Effect:
+        if not isinstance(name, str) or not name:
+            raise KeyError(f"An effect's name is a string that is not empty, not {name!r}.")
+        return self.setdefault(name, self._make(name))
 
 
 @dataclass
@@ -80,10 +114,11 @@ def play(
     max_calls: int,
     hours: int = 0,
     log_level: int = logging.INFO,
+    make_world: Callable[[Schedule, int, ExitStack], World] = World,
 ) -> Run:
     """Run a sync or async agent from the start of time, `hours` east of UTC.
 
-    Below the default `log_level`, the SDKs themselves log each error whole.
+    `logging` is captured from `log_level` up. At DEBUG, the SDKs themselves log every error whole.
     """
     if in_event_loop():
         raise RuntimeError("The gauntlet starts its own event loops: call it from a plain def.")
@@ -93,7 +128,7 @@ def play(
     earlier, Stop.first = Stop.first, None
     try:
         with _captured(log_level) as output, ExitStack() as cleanup:
-            run = Run(schedule, World(schedule, max_calls, cleanup), clock.timeline)
+            run = Run(schedule, make_world(schedule, max_calls, cleanup), clock.timeline)
             try:
                 outcome = agent(run.world)
                 if inspect.isawaitable(outcome):
@@ -122,7 +157,8 @@ async def _supervise(agent: Awaitable[Any], run: Run, clock: Clock) -> Any:
     for _ in range(_SETTLING_TURNS):
         await asyncio.sleep(0)
     if task.cancel() or clock.elapsed > cancel_at:
-        # At the time it was due: an agent that blocks the loop gets it late, or never.
+        # The cancel is recorded at the time it was due, because an agent that blocks the loop
+        # gets it late or never.
         events = clock.timeline.events
         events.insert(sum(e.time <= cancel_at for e in events), Event(cancel_at, "cancel"))
         await asyncio.wait([task])
@@ -135,7 +171,8 @@ async def _supervise(agent: Awaitable[Any], run: Run, clock: Clock) -> Any:
 @contextmanager
 def _captured(log_level: int) -> Iterator[io.StringIO]:
     output, root = io.StringIO(), logging.getLogger()
-    loops = logging.getLogger("asyncio")  # it has a line at DEBUG for every new event loop
+    # asyncio logs a line at DEBUG for every new event loop, which is not the agent's output.
+    loops = logging.getLogger("asyncio")
     handlers, level, loops_level = root.handlers, root.level, loops.level
     loops.setLevel(max(loops_level, logging.INFO))
     root.handlers = [logging.StreamHandler(output)]

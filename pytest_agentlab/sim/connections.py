@@ -1,5 +1,7 @@
-"""A loopback listener that tells the clock when it is working, and when it is stalling."""
+"""A loopback listener that tells the clock when it is working, and when it is pausing."""
 
+import atexit
+import os
 import select
 import socket
 import struct
@@ -9,10 +11,20 @@ from collections.abc import Callable
 from contextlib import ExitStack, nullcontext, suppress
 from typing import Any
 
-from pytest_agentlab.sim.clock.scheduler import active, holds, real_monotonic, running, to_ticks
+from pytest_agentlab.sim import lineage
+from pytest_agentlab.sim.clock.scheduler import (
+    SHORTEST_REAL_WAIT,
+    active,
+    holds,
+    real_monotonic,
+    running,
+    to_ticks,
+)
+from pytest_agentlab.sim.swaps import swapped
 
-_POLL = 0.002
+_POLL = 0.001
 _listeners: dict[tuple[str, int], "Listener"] = {}
+_socket_patches = ExitStack()
 
 
 def _is_readable(connection: socket.socket, seconds: float = 0) -> bool:
@@ -32,25 +44,80 @@ def reset(connection: socket.socket) -> None:
     connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, linger)
 
 
+class _UsualPort:
+    """The port of a server that is the only one open. It stays the same for the whole process.
+
+    Applications and frameworks keep a client once they have made it, with the address in it.
+    """
+
+    def __init__(self) -> None:
+        self._reserved: socket.socket | None = None
+        self._owner: socket.socket | None = None
+
+    def listen(self) -> socket.socket:
+        """Listen on the usual port, or on another if a server has that one."""
+        if self._owner:
+            return socket.create_server(("127.0.0.1", 0), backlog=1024)
+        self._owner, self._reserved = self._reserve(), None
+        self._owner.listen(1024)
+        return self._owner
+
+    def close(self, listening: socket.socket) -> None:
+        port = listening.getsockname()[1]
+        listening.close()
+        if listening is self._owner:
+            self._owner = None
+            with suppress(OSError):  # Another process was quicker, so the next server moves.
+                self._reserve(port)
+
+    def number(self) -> int:
+        port: int = (self._owner or self._reserve()).getsockname()[1]
+        return port
+
+    def _reserve(self, port: int = 0) -> socket.socket:
+        """A socket that is bound and not listening refuses clients, and keeps others away."""
+        if self._reserved is None:
+            with ExitStack() as on_error:
+                reserved = on_error.enter_context(socket.socket())
+                if os.name == "posix":
+                    reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+                reserved.bind(("127.0.0.1", port))
+                on_error.pop_all()
+            self._reserved = reserved
+        return self._reserved
+
+    def forget(self) -> None:
+        if self._reserved:
+            self._reserved.close()
+        self._reserved = None
+
+
+usual_port = _UsualPort()
+atexit.register(usual_port.forget)
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=usual_port.forget)
+
+
 class Listener:
     """Runs `handle` on each connection, in a thread that lives in real time."""
 
     def __init__(self, handle: Callable[[socket.socket], object]) -> None:
         self._handle = handle
-        self._socket = socket.create_server(("127.0.0.1", 0), backlog=256)
+        self._socket = usual_port.listen()
         self.address: tuple[str, int] = self._socket.getsockname()
         self._lock = threading.Lock()
         self._closed = False
         self._open: dict[socket.socket, threading.Thread] = {}
-        self._stalls: dict[socket.socket, tuple[object, int]] = {}
-        """Each stalled connection's client address, and the tick at which the stall ends."""
+        self._pauses: dict[socket.socket, tuple[object, int]] = {}
+        """Each paused connection's client address, and the tick at which the pause ends."""
+        self._callers: dict[int, lineage.Branch] = {}
+        """By the client's port: the task or thread in this process that connected."""
         self._accepting = threading.Thread(target=self._accept, daemon=True)
         with running[-1].aside() if running else nullcontext():
             self._accepting.start()
         holds.append(self._is_working)
         if not _listeners:
-            for name in ("recv", "recv_into"):
-                setattr(socket.socket, name, _virtual(getattr(socket.socket, name)))
+            _patch_sockets()
         _listeners[self.address] = self
 
     def close(self) -> None:
@@ -60,16 +127,26 @@ class Listener:
         holds.remove(self._is_working)
         del _listeners[self.address]
         if not _listeners:
-            for name in ("recv", "recv_into"):
-                delattr(socket.socket, name)
+            _socket_patches.close()
         with socket.socket() as waker:
             waker.connect_ex(self.address)
         self._accepting.join()
-        self._socket.close()
-        for connection, thread in list(self._open.items()):
+        usual_port.close(self._socket)
+        self.hang_up()
+
+    def hang_up(self) -> None:
+        """End the connections that are open."""
+        with self._lock:
+            connections = list(self._open.items())
+        for connection, thread in connections:
             with suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)
-            thread.join()
+            with running[-1].aside() if running else nullcontext():
+                thread.join()
+
+    def caller_of(self, connection: socket.socket) -> lineage.Branch:
+        """Clients in other processes all count as one caller."""
+        return self._callers.pop(connection.getpeername()[1], lineage.ROOT)
 
     def _accept(self) -> None:
         while not self._closed:
@@ -95,47 +172,101 @@ class Listener:
             return True
         try:
             return _is_readable(self._socket) or any(
-                each not in self._stalls or _is_readable(each) for each in list(self._open)
+                each not in self._pauses or _is_readable(each) for each in list(self._open)
             )
         finally:
             self._lock.release()
 
-    def stall(self, connection: socket.socket, seconds: float) -> None:
-        """Send nothing until the client leaves or `seconds` have passed, virtual or real."""
-        give_up = real_monotonic() + seconds
+    def pause(self, connection: socket.socket, seconds: float) -> None:
+        """Send nothing for `seconds`, virtual or real. Raises if the client leaves first."""
+        if seconds <= 0:
+            return
+        over = threading.Lock()
+        over.acquire()
+
+        def ring() -> None:
+            self._pauses.pop(connection, None)
+            over.release()
+
         with ExitStack() as stack:
-            stack.callback(self._stalls.pop, connection, None)
             end = 0
-            # A client time-out of the same length comes first, by one tick.
             for scheduler in running[-1:]:
-                end = scheduler.now + to_ticks(seconds) + 1
-                stack.enter_context(scheduler.alarm(end, lambda: self._stalls.pop(connection, 0)))
-            self._stalls[connection] = (connection.getpeername(), end)
-            while connection in self._stalls and real_monotonic() < give_up:
-                if _is_readable(connection, _POLL):
-                    break
+                end = scheduler.now + to_ticks(seconds)
+                stack.enter_context(scheduler.alarm(end, ring))
+                # Real time must not end a short pause early just because the machine is busy.
+                seconds = max(seconds, SHORTEST_REAL_WAIT)
+            give_up = real_monotonic() + seconds
+            stack.callback(self._pauses.pop, connection, None)
+            self._pauses[connection] = (connection.getpeername(), end)
+            while not over.acquire(timeout=_POLL) and real_monotonic() < give_up:
+                if _is_readable(connection):
+                    raise ConnectionAbortedError("The client has left.")
 
-    def wait_out_stall(self, client: socket.socket) -> None:
-        """If the server stalls on a blocking read, spend the client's time-out in virtual time."""
+    def wait_out_pauses(self, client: socket.socket) -> None:
+        """Let a blocking read wait, and time out, in virtual time while the server pauses."""
+        if not (scheduler := active()):
+            return
         address, timeout = client.getsockname(), client.gettimeout()
-        while (scheduler := active()) and not _is_readable(client, _POLL):
-            for stalled, end in list(self._stalls.values()):
-                if stalled == address:
-                    limit = end if timeout is None else scheduler.now + to_ticks(timeout)
-                    scheduler.sleep_until(min(end, limit))
-                    if limit < end:
-                        raise TimeoutError("timed out")
-                    return
+        limit = None if timeout is None else scheduler.now + to_ticks(timeout)
+        while active() and not _is_readable(client, _POLL):
+            ends = [end for paused, end in list(self._pauses.values()) if paused == address]
+            # The server may have sent something just before it paused.
+            if ends and not _is_readable(client):
+                if limit is not None and limit < ends[0]:
+                    scheduler.sleep_until(limit)
+                    raise TimeoutError("timed out")
+                scheduler.sleep_until(ends[0])
 
 
-def _virtual(receive: Callable[..., Any]) -> Callable[..., Any]:
+def _patch_sockets() -> None:
+    patches: list[tuple[Any, str, Callable[[Any], Any]]] = [
+        (socket.socket, "recv", _in_virtual_time),
+        (socket.socket, "recv_into", _in_virtual_time),
+        (socket.socket, "connect", _noting_the_caller),
+    ]
+    if sys.platform == "win32":
+        import asyncio
+
+        patches.append((asyncio.ProactorEventLoop, "sock_connect", _noting_the_task))
+    for owner, name, wrap in patches:
+        _socket_patches.enter_context(swapped(owner, name, wrap(getattr(owner, name))))
+
+
+def _in_virtual_time(receive: Callable[..., Any]) -> Callable[..., Any]:
     def wrapper(client: socket.socket, *args: Any, **kwargs: Any) -> Any:
         if active() and client.getblocking() and client.family == socket.AF_INET:
             listener = None
             with suppress(OSError):
                 listener = _listeners.get(client.getpeername())
             if listener:
-                listener.wait_out_stall(client)
+                listener.wait_out_pauses(client)
         return receive(client, *args, **kwargs)
+
+    return wrapper
+
+
+def _note_caller(client: socket.socket, address: object) -> None:
+    if isinstance(address, tuple) and (listener := _listeners.get(address[:2])):
+        with suppress(OSError):
+            listener._callers[client.getsockname()[1]] = lineage.current()
+
+
+def _noting_the_caller(connect: Callable[..., None]) -> Callable[..., None]:
+    def wrapper(client: socket.socket, address: object) -> None:
+        try:
+            connect(client, address)
+        finally:  # A socket that does not block raises here, but has its port.
+            _note_caller(client, address)
+
+    return wrapper
+
+
+def _noting_the_task(connect: Callable[..., Any]) -> Callable[..., Any]:
+    """The event loop of Windows connects without `socket.connect`."""
+
+    async def wrapper(loop: object, client: socket.socket, address: object) -> Any:
+        connected = await connect(loop, client, address)
+        _note_caller(client, address)
+        return connected
 
     return wrapper

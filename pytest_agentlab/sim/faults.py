@@ -464,6 +464,38 @@ class Stall(Fault, TimeoutError):
         self.seconds = seconds
 
 
+class NoAnswer(Stall):
+    """The connection stays open and nothing ever comes, so only the caller's time-out ends it."""
+
+    summary = "never answers"
+    NO_TIME_OUT = "The code has no time-out: it was still waiting for an answer after 24 hours."
+
+    def __init__(self) -> None:
+        super().__init__(24 * 3600)
+
+
+class StreamStall(Stall):
+    """After `text` has arrived, nothing more does for `seconds`. Then the connection drops."""
+
+    summary = "stream stalls midway"
+
+    def __init__(self, text: str = "The answer is", seconds: float = 600) -> None:
+        super().__init__(seconds)
+        self.text = text
+
+
+class OnlyPings(Stall):
+    """Keep-alives come, and no content. They defeat a read time-out, but not a deadline."""
+
+    summary = "sends only pings"
+
+    def __init__(self, seconds: float = 7200, *, every: float = 30) -> None:
+        super().__init__(seconds)
+        if not 0 < every < 1e9:
+            raise ValueError(f"every is a number of seconds above 0, not {every!r}.")
+        self.every = every
+
+
 class StreamCut(Fault, ConnectionError):
     """The connection drops after `text` has arrived."""
 

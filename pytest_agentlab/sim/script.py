@@ -1,17 +1,23 @@
 """A script: a callable that returns or raises each of its steps in turn."""
 
 import sys
+import threading
 import time
-from collections.abc import Callable, Coroutine, Generator
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, replace
+from functools import partial
+from types import FunctionType, MethodType
 from typing import Any
 
+from pytest_agentlab.sim.attempts import Attempt, Retries
+from pytest_agentlab.sim.awaitables import awaitable
 from pytest_agentlab.sim.clock import Clock
-from pytest_agentlab.sim.faults import Fault, PromptTooLong, ReplyLost, Stall
-from pytest_agentlab.sim.replies import Reply, ToolCall
-from pytest_agentlab.sim.stop import ScriptExhausted
-from pytest_agentlab.sim.timeline import Timeline
+from pytest_agentlab.sim.clock.scheduler import active, to_ticks
+from pytest_agentlab.sim.faults import Fault, NoAnswer, PromptTooLong, ReplyLost, Stall
+from pytest_agentlab.sim.replies import Reply, ToolCall, as_reply
+from pytest_agentlab.sim.stop import EndlessWaiting, ScriptExhausted
+from pytest_agentlab.sim.timeline import Event, Timeline
+from pytest_agentlab.sim.timing import RateLimit, Slow, made, without_delay
 
 
 @dataclass(frozen=True)
@@ -25,22 +31,31 @@ class Call:
 class Script:
     """Plays one step per call: an exception (or its class) is raised, anything else is returned.
 
+    A step that is a function is first called with the call's arguments, and gives the real step.
     Both `call()` and `await call()` work. `call.sync` is a plain function and `call.aio` a real
     `async def`, for code that looks at which it was given or that makes a task of the call.
     With `repeat=True` the last step plays again and again, up to `max_calls` calls in all.
-    `name` labels the calls in the timeline.
+    `name` labels the calls in the timeline. `limit` refuses the calls that come too fast.
     """
 
     def __init__(
-        self, *steps: Any, repeat: bool = False, max_calls: int = 1000, name: str = ""
+        self,
+        *steps: Any,
+        repeat: bool = False,
+        max_calls: int = 1000,
+        name: str = "",
+        limit: RateLimit | None = None,
     ) -> None:
         if repeat and not steps:
             raise ValueError("repeat=True needs a step to repeat.")
-        self.steps = [_instance(step) for step in steps]
-        self.repeat, self.max_calls, self.name = repeat, max_calls, name
+        self.steps = [made(step) for step in steps]
+        self.repeat, self.max_calls, self.name, self.limit = repeat, max_calls, name, limit
         self.calls: list[Call] = []
         self.__name__ = self.__qualname__ = name or "script"
-        self._measures = any(isinstance(step, PromptTooLong) for step in self.steps)
+        self._played = 0
+        self._retries = Retries()
+        self._lock = threading.RLock()
+        self._measures = any(isinstance(without_delay(s), PromptTooLong) for s in self.steps)
         self._began = time.monotonic()
         self._own_timeline = Timeline(now=lambda: time.monotonic() - self._began)
 
@@ -60,9 +75,9 @@ class Script:
         step = self.take(*args, **kwargs)
         if not in_event_loop():
             return _play(step)
-        if isinstance(step, Stall):
+        if isinstance(step, Stall | Slow):
             return _play_async(step)
-        return _awaitable(_play(step))
+        return awaitable(_play(step))
 
     @property
     def call_count(self) -> int:
@@ -71,7 +86,7 @@ class Script:
     @property
     def remaining(self) -> list[Any]:
         """The steps that have not been played."""
-        return self.steps[len(self.calls) :]
+        return self.steps[self._played :]
 
     @property
     def timeline(self) -> Timeline:
@@ -82,24 +97,55 @@ class Script:
     def take(self, /, *args: Any, **kwargs: Any) -> Any:
         """Record a call and give its step, without playing it."""
         __tracebackhide__ = True
-        made, clock = len(self.calls), Clock.current()
-        if made >= (self.max_calls if self.repeat else len(self.steps)):
-            self.timeline.record("call", "one call too many", source=self.name)
-            if self.repeat:
-                raise ScriptExhausted(f"The code made {made:,} calls and still had not given up.")
-            steps = "1 step" if made == 1 else f"{made} steps"
-            raise ScriptExhausted(f"The code made call {made + 1}, but the script has {steps}.")
-        step = self.steps[min(made, len(self.steps) - 1)]
+        return self.answer(Attempt(args, kwargs))
+
+    def answer(self, attempt: Attempt) -> Any:
+        """Like `take`, for a model server, which knows more of a call than its arguments."""
+        __tracebackhide__ = True
+        with self._lock:
+            self._require_a_step()
+            clock = Clock.current()
+            now = clock.elapsed if clock else time.monotonic()
+            refusal = self.limit.refusal(now) if self.limit else None
+            step = refusal or self._next_step(attempt)
+            self._record(attempt, step)
+            return step
+
+    def _require_a_step(self) -> None:
+        __tracebackhide__ = True
+        count = len(self.calls)
+        if (self.repeat or self.limit) and count >= self.max_calls:
+            reason = f"The code made {count:,} calls and still had not given up."
+        elif not self.repeat and not self.remaining:
+            steps = "1 step" if len(self.steps) == 1 else f"{len(self.steps)} steps"
+            reason = f"The code made call {count + 1}, but the script has {steps}."
+        else:
+            return
+        self.timeline.record("call", "one call too many", source=self.name)
+        raise ScriptExhausted(reason)
+
+    def _next_step(self, attempt: Attempt) -> Any:
+        self._played += 1
+        return evaluated(self.steps[min(self._played, len(self.steps)) - 1], attempt)
+
+    def _record(self, attempt: Attempt, step: Any) -> None:
+        takes, step = step.seconds if isinstance(step, Slow) else 0, without_delay(step)
+        clock, timeline = Clock.current(), self.timeline
         if isinstance(step, Fault):
-            step.fire(clock.now.timestamp() if clock else time.time())
-        size = len(repr((args, kwargs))) if self._measures else 0
-        event = self.timeline.record("call", describe(step), step, self.name, size)
-        self.calls.append(Call(event.time, args, kwargs, step))
-        return step
+            step.fire((clock.now.timestamp() if clock else time.time()) + takes)
+        size = attempt.size if self._measures else 0
+        call = self._retries.number(attempt, step)
+        event = Event(timeline.now(), "call", describe(step), step, self.name, size, call, takes)
+        timeline.events.append(event)
+        self.calls.append(Call(event.time, attempt.args, attempt.kwargs, step))
 
     def __repr__(self) -> str:
-        steps = [*map(repr, self.steps), *(["repeat=True"] if self.repeat else [])]
-        return f"{type(self).__name__}({', '.join(steps)})"
+        parts = list(map(repr, self.steps))
+        if self.repeat:
+            parts.append("repeat=True")
+        if self.limit:
+            parts.append(f"limit={self.limit!r}")
+        return f"{type(self).__name__}({', '.join(parts)})"
 
 
 class Effect(Script):
@@ -109,22 +155,33 @@ class Effect(Script):
     `idempotency_key=` already has. The timeline names each effect by the other arguments.
     """
 
-    def __init__(
-        self, *steps: Any, repeat: bool = False, max_calls: int = 1000, name: str = "tool"
-    ) -> None:
-        super().__init__(*steps, repeat=repeat, max_calls=max_calls, name=name)
+    def __init__(self, *steps: Any, name: str = "tool", **options: Any) -> None:
+        super().__init__(*steps, name=name, **options)
         self._keys: list[object] = []
 
-    def take(self, /, *args: Any, **kwargs: Any) -> Any:
-        __tracebackhide__ = True
-        step = super().take(*args, **kwargs)
-        key = kwargs.pop("idempotency_key", None)
+    def _record(self, attempt: Attempt, step: Any) -> None:
+        super()._record(attempt, step)
+        step, named = without_delay(step), dict(attempt.kwargs)
+        key = named.pop("idempotency_key", None)
         arrived = isinstance(step, ReplyLost) or not isinstance(step, BaseException)
         if arrived and not (key and key in self._keys):
             self._keys.append(key)
-            words = [*map(repr, args), *(f"{k}={v!r}" for k, v in sorted(kwargs.items()))]
+            words = [*map(repr, attempt.args), *(f"{k}={v!r}" for k, v in sorted(named.items()))]
             self.timeline.record("effect", ", ".join(words) or self.name, source=self.name)
+
+
+def is_function(step: object) -> bool:
+    """A class or a mock can be called too, but as a step it is a value to return."""
+    return isinstance(step, FunctionType | MethodType | partial)
+
+
+def evaluated(step: Any, attempt: Attempt) -> Any:
+    """The step itself, or what it gives for this attempt if it is a function."""
+    if isinstance(step, Slow) and is_function(step.step):
+        return replace(step, step=evaluated(step.step, attempt))
+    if not is_function(step):
         return step
+    return made(step(attempt.request) if attempt.request else step(*attempt.args, **attempt.kwargs))
 
 
 def describe(step: object) -> str:
@@ -132,32 +189,46 @@ def describe(step: object) -> str:
     if isinstance(step, Fault | Reply):
         return step.summary
     if isinstance(step, ToolCall):
-        return f"asks for {step.name}"
+        return as_reply(step).summary
     if isinstance(step, BaseException):
         return f"{type(step).__name__}: {step}".removesuffix(": ")
     return f"<{type(step).__name__}>" if type(step).__repr__ is object.__repr__ else repr(step)
 
 
-def _instance(step: Any) -> Any:
-    return step() if isinstance(step, type) and issubclass(step, BaseException | Reply) else step
+def _delays(step: Any) -> list[float]:
+    """The seconds that pass before a step's outcome."""
+    if isinstance(step, Slow):
+        return [step.seconds, *_delays(step.step)]
+    return [step.seconds] if isinstance(step, Stall) else []
 
 
-def _play(step: Any) -> Any:
+def _outcome(step: Any) -> Any:
     __tracebackhide__ = True
-    if isinstance(step, Stall):
-        clock = Clock.current()
-        (clock.advance if clock else time.sleep)(step.seconds)
+    step = without_delay(step)
+    if isinstance(step, NoAnswer):
+        raise EndlessWaiting(step.NO_TIME_OUT)
     if isinstance(step, BaseException):
         raise step.with_traceback(None)
     return step
 
 
+def _play(step: Any) -> Any:
+    __tracebackhide__ = True
+    for seconds in _delays(step):
+        if scheduler := active():
+            scheduler.sleep_until(scheduler.now + to_ticks(seconds))
+        elif clock := Clock.current():
+            clock.advance(seconds)
+        else:
+            time.sleep(seconds)
+    return _outcome(step)
+
+
 async def _play_async(step: Any) -> Any:
     __tracebackhide__ = True
-    if isinstance(step, Stall):
-        await hang(step.seconds)
-        raise step.with_traceback(None)
-    return _play(step)
+    for seconds in _delays(step):
+        await hang(seconds)
+    return _outcome(step)
 
 
 async def hang(seconds: float) -> None:
@@ -177,46 +248,3 @@ def in_event_loop() -> bool:
         return bool(sys.modules["asyncio"].get_running_loop())
     except (KeyError, RuntimeError):
         return False
-
-
-class _Ready:
-    """Awaiting it gives the step itself."""
-
-    step: Any
-
-    def __await__(self) -> Generator[Any, None, Any]:
-        yield from ()
-        return self.step
-
-
-class _ReadyObject(_Ready):
-    """Stands for a step whose type cannot be subclassed."""
-
-    def __eq__(self, other: object) -> bool:
-        return bool(self.step == other)
-
-    __hash__ = object.__hash__
-
-    def __bool__(self) -> bool:
-        return bool(self.step)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(vars(self).get("step"), name)
-
-    def __repr__(self) -> str:
-        return repr(self.step)
-
-
-@cache
-def _ready_type(base: type) -> Any:
-    # asyncio.gather keeps its arguments in a dict.
-    hashed_as = object if base in (list, dict, tuple) else base
-    return type(base.__name__, (base, _Ready), {"__hash__": hashed_as.__hash__})
-
-
-def _awaitable(step: Any) -> Any:
-    """A value that equals the step if it is used as it is, and gives the step if awaited."""
-    plain = type(step) in (str, bytes, int, float, tuple, list, dict)
-    ready = _ready_type(type(step))(step) if plain else _ReadyObject()  # type: ignore[arg-type]
-    ready.step = step
-    return ready

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from unicodedata import east_asian_width
 
 _WIDTH = 76
@@ -21,6 +21,10 @@ class Event:
     """The name of what was called, where several things are."""
     size: int = 0
     """The length of a call's request, in a script that has a `PromptTooLong`."""
+    call: int = field(default=0, compare=False, repr=False)
+    """A number that the attempts at one call share. It is 0 in an event recorded by hand."""
+    takes: float = 0
+    """The seconds from a call to its `Slow` outcome."""
 
 
 class Timeline:

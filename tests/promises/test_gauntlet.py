@@ -12,8 +12,9 @@ import pytest
 
 import pytest_agentlab
 from pytest_agentlab import HttpError, Overloaded, Script, StreamEndsEarly, gauntlet
-from pytest_agentlab.promises.gauntlet import FAULTS, GauntletFailure
+from pytest_agentlab.promises.report import GauntletFailure
 from pytest_agentlab.promises.schedules import schedules
+from pytest_agentlab.promises.search import FAULTS, generate
 
 QUICK = gauntlet(faults=[*FAULTS, StreamEndsEarly()], schedules=60)
 
@@ -139,10 +140,10 @@ def test_the_seed_decides_the_schedules():
 
 def test_the_modules_that_are_loaded_do_not_change_the_schedules(tmp_path, monkeypatch):
     """Hypothesis likes to draw the numbers that it finds in local modules, from 100 up."""
-    wide = gauntlet(faults=[HttpError(500, str(n)) for n in range(130)], skip=["finishes"])
+    faults = [HttpError(500, str(n)) for n in range(130)]
 
     def generated():
-        return list(map(str, wide._generate(schedules(["ok"], wide.faults))))
+        return list(map(str, generate(schedules(["ok"], faults), 100, 0)))
 
     before = generated()
     module = ModuleType("local_numbers")

@@ -6,7 +6,7 @@ import sys
 from types import FunctionType, ModuleType
 from typing import Any
 
-from pytest_agentlab.sim.clock import faketime, loops, threads
+from pytest_agentlab.sim.clock import faketime, forks, loops, threads
 
 _Place = tuple[Any, str]
 _LEFT_ALONE = (faketime.TOOLS | sys.stdlib_module_names | {"pytest_agentlab"}) - {"sched"}
@@ -38,6 +38,8 @@ def apply() -> None:
     found = _prepared[1] if _prepared and _prepared[0] == _imports() else _search_modules()
     for owner, name, fake in (*faketime.PATCHES, *threads.PATCHES, *loops.PATCHES):
         _replace(owner, name, fake)
+    for owner, name, wrap in forks.WRAPPERS:
+        _replace(owner, name, wrap(getattr(owner, name)))
     for owner, name in found:
         real = getattr(owner, name, None)
         if (fake := _swapped(real, name)) is not None:

@@ -9,6 +9,7 @@ import click
 
 from pytest_agentlab.basics.course import HANDOUT, Lab, find_course, find_lab, find_labs
 from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.text import count
 
 
 def _labs(names: tuple[str, ...]) -> list[Lab]:
@@ -29,7 +30,7 @@ def init(folder: Path) -> None:
 
     labs = installed_labs()
     write_new(folder, learner_copy(labs))
-    click.echo(f"Wrote {_count(len(labs), 'lab')} to {folder}. Start with:\n")
+    click.echo(f"Wrote {count(len(labs), 'lab')} to {folder}. Start with:\n")
     click.echo(f"  cd {shlex.quote(str(folder))}\n  pytest labs/")
 
 
@@ -51,7 +52,8 @@ def new(name: str) -> None:
     paths = [lab.solution_path, *lab.check_files, lab.folder / HANDOUT]
     for role, path in zip(("solution", "checks", "handout"), paths, strict=True):
         click.echo(f"  {role:8}  {os.path.relpath(path)}")
-    click.echo(f"\nThen run: agentlab build {lab.id} && agentlab audit {lab.id}")
+    click.echo(f"\nReplace the examples in solutions/{lab.id}/wrong/ too.")
+    click.echo(f"Then run: agentlab build {lab.id} && agentlab audit {lab.id}")
 
 
 @click.command(epilog="Example: agentlab build 01_retry")
@@ -120,7 +122,9 @@ def build(names: tuple[str, ...], check: bool, force: bool) -> None:
     metavar="N",
     help="How many answers to grade at once.  [default: one per core]",
 )
-@click.option("-v", "--verbose", is_flag=True, help="Show what each wrong answer is told.")
+@click.option(
+    "-v", "--verbose", is_flag=True, help="Show each tip, and what each wrong answer is told."
+)
 def audit(
     names: tuple[str, ...],
     tasks: tuple[str, ...],
@@ -154,7 +158,7 @@ def audit(
         click.echo(render(found, verbose=verbose) + "\n")
         gaps += len(found.gaps)
     if gaps:
-        click.secho(f"The audit found {_count(gaps, 'gap')}.", fg="red")
+        click.secho(f"The audit found {count(gaps, 'gap')}.", fg="red")
         raise SystemExit(1)
     whole = len(kinds) == len(KINDS) and not tasks
     click.secho("The audit found no gap" + ("." if whole else " in the part it tried."), fg="green")
@@ -185,10 +189,6 @@ def release(folder: Path, names: tuple[str, ...]) -> None:
         "So does `git push --all`, and so does sharing this folder itself.",
         bold=True,
     )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def _show_progress(begun: int, total: int) -> None:

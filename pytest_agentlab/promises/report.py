@@ -36,7 +36,8 @@ class Break:
         if others := [each for each in map(repr, self.faults) if each not in shown]:
             # A name is kept on one line by hiding its spaces from `fill`.
             names = ", ".join(each.replace(SECRET, "...").replace(" ", "\0") for each in others)
-            lines.append(fill(f"Also broken by: {names}", 80).replace("\0", " "))
+            text = fill(f"Also broken by: {names}", 80, subsequent_indent="    ")
+            lines.append(text.replace("\0", " "))
         return "\n".join(lines)
 
 

@@ -12,11 +12,12 @@ from contextlib import ExitStack, nullcontext, suppress
 from typing import Any
 
 from pytest_agentlab.sim import lineage
+from pytest_agentlab.sim.clock.freezer import real_monotonic
 from pytest_agentlab.sim.clock.scheduler import (
     SHORTEST_REAL_WAIT,
     active,
+    held_sockets,
     holds,
-    real_monotonic,
     running,
     to_ticks,
 )
@@ -247,6 +248,7 @@ def _in_virtual_time(receive: Callable[..., Any]) -> Callable[..., Any]:
 
 def _note_caller(client: socket.socket, address: object) -> None:
     if isinstance(address, tuple) and (listener := _listeners.get(address[:2])):
+        held_sockets.add(client)
         with suppress(OSError):
             listener._callers[client.getsockname()[1]] = lineage.current()
 

@@ -20,7 +20,7 @@ class Clock(Ledger):
     """One time for `time`, `datetime` and asyncio, which jumps ahead whenever the code waits.
 
     A clock started inside another has its own time and records; the outer one stands still.
-    Time-outs of `subprocess`, `threading`, `queue` and sockets stay real.
+    Time-outs of `subprocess`, locks and sockets stay real.
     """
 
     def __init__(self) -> None:
@@ -35,11 +35,6 @@ class Clock(Ledger):
     def current() -> "Clock | None":
         return _started[-1] if _started else None
 
-    @staticmethod
-    def warm_up() -> None:
-        """Do the slow part of `start` now. Call it last before forking."""
-        patches.prepare()
-
     def start(self) -> Self:
         if self in _started:
             raise RuntimeError("This clock is already running.")
@@ -52,7 +47,9 @@ class Clock(Ledger):
         running.append(self.scheduler)
         _started.append(self)
         self._outer_zone = os.environ.get("TZ")
-        self.utc_offset = self._utc_offset
+        # Setting the zone is a fifth of the cost of a start, and most servers are on UTC already.
+        if self._utc_offset or self._outer_zone is not None or time.tzname != ("UTC", "UTC"):
+            self.utc_offset = self._utc_offset
         return self
 
     def stop(self) -> None:

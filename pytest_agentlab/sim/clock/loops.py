@@ -4,23 +4,26 @@ import asyncio
 import ctypes
 import heapq
 import math
+import sys
 import threading
 from asyncio.base_subprocess import BaseSubprocessTransport
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import MethodType
 from typing import Any
 
+from pytest_agentlab.sim.clock.freezer import real_monotonic
+from pytest_agentlab.sim.clock.members import Wait
 from pytest_agentlab.sim.clock.scheduler import (
     MICRO,
     MONOTONIC_START,
     SHORTEST_REAL_WAIT,
     Scheduler,
-    Wait,
     active,
+    held_sockets,
     holds,
-    real_monotonic,
     running,
     to_ticks,
 )
@@ -41,6 +44,10 @@ _END_OF_SLEEP = asyncio.futures._set_result_unless_cancelled  # type: ignore[att
 _OUTSIDER_GRACE = 0.5
 # If a loop is never idle, time jumps to its next timer this many times. Then it is stopped.
 _FORCED_JUMPS = 2
+# A loop runs a timer early if it is due within the resolution of the system's clock. On Windows
+# that can be 15.6 ms, so a shorter sleep would pass no time.
+_RESOLUTION = 1e-9
+_LOOPBACK_GRACE = 0.001
 _DEADLOCK = "Deadlock: every task is waiting, and nothing is left that could wake one."
 
 
@@ -48,6 +55,7 @@ _DEADLOCK = "Deadlock: every task is waiting, and nothing is left that could wak
 class _State:
     scheduler: Scheduler
     loop: Any
+    real_resolution: float
     children: list[Callable[[], bool]] = field(default_factory=list)
     """For each piece of work in another process, whether it is still going."""
     stops: list[tuple[Stop, Any]] = field(default_factory=list)
@@ -61,6 +69,7 @@ class _State:
 
     def release(self) -> None:
         _shift_timers(self.loop, real_monotonic() - self.scheduler.monotonic())
+        self.loop._clock_resolution = self.real_resolution
 
 
 def _shift_timers(loop: Any, seconds: float) -> None:
@@ -74,18 +83,31 @@ def _adopt(scheduler: Scheduler, loop: Any) -> _State:
     if state is None:
         for closed in [other for other in list(scheduler.loops) if other.is_closed()]:
             scheduler.loops.pop(closed, None)
-        state = scheduler.loops[loop] = _State(scheduler, loop)
+        state = scheduler.loops[loop] = _State(scheduler, loop, loop._clock_resolution)
+        loop._clock_resolution = _RESOLUTION
         _shift_timers(loop, scheduler.monotonic() - real_monotonic())
     return state
 
 
 def _time(loop: Any) -> float:
+    if _is_nested(loop):
+        # nest_asyncio gives the loop's class a `_run_once` that hides ours. Every turn asks for
+        # the time, so this is the place to put ours in front again.
+        loop._run_once = MethodType(_run_once, loop)
     for scheduler in running[-1:]:
         if active() and loop._thread_id in (None, threading.get_ident()):
             _adopt(scheduler, loop)
         if loop in scheduler.loops:
             return scheduler.monotonic()
     return real_monotonic()
+
+
+def _is_nested(loop: Any) -> bool:
+    return hasattr(loop, "_nest_patched")
+
+
+def _real_turn(loop: Any) -> None:
+    (type(loop)._run_once if _is_nested(loop) else _real_run_once)(loop)
 
 
 def _call_later(loop: Any, delay: float, callback: Any, *args: Any, **kwargs: Any) -> Any:
@@ -133,7 +155,7 @@ def _run_once(loop: Any) -> None:
         for scheduler in running[-1:]:
             if adopted := scheduler.loops.pop(loop, None):  # Its thread has become an outsider.
                 adopted.release()
-        return _real_run_once(loop)  # type: ignore[no-any-return]
+        return _real_turn(loop)
     try:
         return _turn(scheduler, loop, _adopt(scheduler, loop))
     except Stop:
@@ -159,7 +181,7 @@ def _turn(scheduler: Scheduler, loop: Any, state: _State) -> None:
         _raise_unawaited_stop(state)
         _idle(scheduler, loop, state)
         loop.call_soon(int)  # With something ready, the loop itself never blocks.
-    _real_run_once(loop)
+    _real_turn(loop)
     stop, state.pending_stop = state.pending_stop, None
     if stop:
         raise stop
@@ -206,6 +228,21 @@ def _has_sockets(loop: Any) -> bool:
     return len(watched) > 1  # Every loop watches its own wake-up socket.
 
 
+def _has_input(loop: Any) -> bool:
+    """Whether I/O is waiting for the loop. On Windows, there is no asking without taking it."""
+    return hasattr(loop._selector, "get_map") and bool(loop._selector.select(0))
+
+
+def _io_grace(scheduler: Scheduler, loop: Any) -> float:
+    """Real seconds that the loop's sockets get before time jumps."""
+    grace = scheduler.ledger.io_grace
+    if sys.platform != "linux":
+        return grace
+    # On Linux, what a model server has sent has also arrived, so its clients need next to none.
+    others = set(loop._selector.get_map()) - {each.fileno() for each in list(held_sockets)}
+    return grace if len(others) > 1 else min(grace, _LOOPBACK_GRACE)
+
+
 def _has_children(state: _State) -> bool:
     state.children = [child for child in state.children if child()]
     return bool(state.children)
@@ -226,12 +263,22 @@ def _idle(scheduler: Scheduler, loop: Any, state: _State) -> None:
         if deadline is None
         else max((deadline - scheduler.now) / MICRO, SHORTEST_REAL_WAIT)
     )
-    quiet_from = began + (scheduler.ledger.io_grace if _has_sockets(loop) else 0)
+    has_sockets = _has_sockets(loop)
+    grace = _io_grace(scheduler, loop) if has_sockets else 0
+    quiet_from = began + grace
+
+    def is_over() -> bool:
+        if loop._ready or has_children or real_monotonic() < quiet_from:
+            return True
+        # On a busy machine, the grace can pass before the loop has looked at its sockets.
+        return has_sockets and (_has_input(loop) or bool(loop._ready))
+
     wait = Wait(
         deadline,
         wake=loop._write_to_self,
-        is_over=lambda: bool(loop._ready) or real_monotonic() < quiet_from or has_children,
+        is_over=is_over,
         on_threads=deadline is None or scheduler.has_jobs(),
+        on_sockets=has_sockets,
     )
     has_children, pause = _has_children(state), 0.0
     if _poll(loop, 0):
@@ -240,7 +287,7 @@ def _idle(scheduler: Scheduler, loop: Any, state: _State) -> None:
     try:
         while member.wait is wait and active() is scheduler:
             if any(hold() for hold in list(holds)):
-                quiet_from = real_monotonic() + scheduler.ledger.io_grace
+                quiet_from = real_monotonic() + grace
             if scheduler.step():
                 pause = 0.0
                 continue
@@ -263,7 +310,7 @@ def _is_deadlocked(scheduler: Scheduler, loop: Any, began: float) -> bool:
         waits = [member.wait for member in scheduler.members.values()]
         if threading.active_count() > len(waits) and real_monotonic() - began < _OUTSIDER_GRACE:
             return False
-        if any(not wait or wait.deadline is not None or wait.horizon < math.inf for wait in waits):
+        if any(not wait or wait.deadline is not None for wait in waits):
             return False
         return not (_has_sockets(loop) or scheduler.is_busy(math.inf) or _poll(loop, 0))
 

@@ -6,10 +6,13 @@ import sys
 from types import FunctionType, ModuleType
 from typing import Any
 
-from pytest_agentlab.sim.clock import faketime, forks, loops, threads
+from pytest_agentlab.sim.clock import faketime, forks, loops, rivals, threads, waits
+from pytest_agentlab.sim.clock.callers import TOOLS
 
 _Place = tuple[Any, str]
-_LEFT_ALONE = (faketime.TOOLS | sys.stdlib_module_names | {"pytest_agentlab"}) - {"sched"}
+_LEFT_ALONE = (TOOLS | sys.stdlib_module_names | {"pytest_agentlab"}) - {"sched"}
+
+_PATCHES = (*faketime.PATCHES, *threads.PATCHES, *waits.PATCHES, *loops.PATCHES, *rivals.PATCHES)
 
 # Tells the interpreter to forget what it has cached about a class.
 _type_modified = ctypes.pythonapi.PyType_Modified
@@ -23,20 +26,12 @@ _METHODS = [
 
 _searched: dict[str, tuple[tuple[int, int], list[_Place]]] = {}
 """For each module: its id and size when it was last searched, and what was found in it."""
-_prepared: tuple[tuple[int, str], list[_Place]] | None = None
 _undo: list[tuple[Any, str, Any, Any]] = []
 
 
-def prepare() -> None:
-    """Search now, and trust the result for as long as nothing more is imported."""
-    global _prepared
-    if not _prepared or _prepared[0] != _imports():
-        _prepared = (_imports(), _search_modules())
-
-
 def apply() -> None:
-    found = _prepared[1] if _prepared and _prepared[0] == _imports() else _search_modules()
-    for owner, name, fake in (*faketime.PATCHES, *threads.PATCHES, *loops.PATCHES):
+    found = _search_modules()
+    for owner, name, fake in _PATCHES:
         _replace(owner, name, fake)
     for owner, name, wrap in forks.WRAPPERS:
         _replace(owner, name, wrap(getattr(owner, name)))
@@ -63,11 +58,6 @@ def undo() -> None:
 def _replace(owner: Any, name: str, fake: Any) -> None:
     _undo.append((owner, name, getattr(owner, name), fake))
     setattr(owner, name, fake)
-
-
-def _imports() -> tuple[int, str]:
-    """A value that changes whenever a module is imported."""
-    return len(sys.modules), next(reversed(sys.modules))
 
 
 def _search_modules() -> list[_Place]:

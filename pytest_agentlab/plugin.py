@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -45,7 +46,10 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
     )
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: pytest.Config) -> None:
+    # We bring pytest-asyncio in, so its warning must not stop a project that makes warnings errors.
+    warnings.filterwarnings("ignore", ".*asyncio_default_fixture_loop_scope.* is unset")
     config.addinivalue_line(
         "markers",
         "task(name, points, hint='', timeout=1.5, real_time=False): a lab's check of that task",
@@ -123,6 +127,20 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, object, o
         return outcome
 
 
+def _from_another_plugin(request: pytest.FixtureRequest) -> list[Any]:
+    """The value of a fixture that ours has hidden by having the same name, if there is one.
+
+    The order of plugins is chance, and a project that used the other fixture must keep it.
+    """
+    name = str(request.fixturename)
+    try:
+        return [] if request.node.get_closest_marker("task") else [request.getfixturevalue(name)]
+    except pytest.FixtureLookupError as error:
+        if error.argname != name:
+            raise
+        return []
+
+
 @pytest.fixture
 def lab(request: pytest.FixtureRequest) -> ModuleType:
     """The answer under test, as a module."""
@@ -131,6 +149,8 @@ def lab(request: pytest.FixtureRequest) -> ModuleType:
     if ANSWER in request.node.stash:
         module: ModuleType = request.node.stash[ANSWER]
         return module
+    if other := _from_another_plugin(request):
+        return other[0]  # type: ignore[no-any-return]
     from pytest_agentlab.processes.inprocess import plain_module
 
     return plain_module(request.path.parent, request.config.stash.get(_SOURCE, None))
@@ -139,6 +159,9 @@ def lab(request: pytest.FixtureRequest) -> ModuleType:
 @pytest.fixture
 def clock(request: pytest.FixtureRequest) -> Iterator[Clock]:
     """Virtual time: sleeping is instant. See `clock.elapsed`, `.sleeps` and `.timeline`."""
+    if other := _from_another_plugin(request):
+        yield other[0]
+        return
     from pytest_agentlab.sim.clock import Clock
 
     if running := Clock.current():
@@ -154,16 +177,21 @@ def clock(request: pytest.FixtureRequest) -> Iterator[Clock]:
 
 
 @pytest.fixture
-def script() -> type[Script]:
+def script(request: pytest.FixtureRequest) -> type[Script]:
     """`script(*steps)`: a sync or async callable that returns or raises each step in turn."""
+    if other := _from_another_plugin(request):
+        return other[0]  # type: ignore[no-any-return]
     from pytest_agentlab.sim.script import Script
 
     return Script
 
 
 @pytest.fixture
-def git_repo(tmp_path: Path) -> Iterator[GitRepo]:
+def git_repo(request: pytest.FixtureRequest, tmp_path: Path) -> Iterator[GitRepo]:
     """A real, throw-away git repository that ignores the user's git configuration."""
+    if other := _from_another_plugin(request):
+        yield other[0]
+        return
     from pytest_agentlab.sim.git import GitMissing, temporary_repo
 
     try:
@@ -176,6 +204,9 @@ def git_repo(tmp_path: Path) -> Iterator[GitRepo]:
 @pytest.fixture
 def model_server(request: pytest.FixtureRequest) -> Iterator[ModelServers]:
     """`model_server(*steps)`: a loopback server for real SDKs, with `.url` and `.requests`."""
+    if other := _from_another_plugin(request):
+        yield other[0]
+        return
     from pytest_agentlab.sim.model_server import ModelServers
 
     with ModelServers() as servers:

@@ -6,7 +6,10 @@ them knows about the model server. benchmarks/libraries.py runs these agents too
 
 import json
 
+from pytest_agentlab import ModelServer, ToolCall
+
 TASK = "Refund order 7."
+REPLIES = [ToolCall("refund", {"order": 7}), "Refunded."]
 USER = {"role": "user", "content": TASK}
 REFUND = {
     "name": "refund",
@@ -111,3 +114,20 @@ AGENTS = {
     "langchain": with_langchain,
     "litellm": with_litellm,
 }
+
+
+class Clerk:
+    """One library's agent as the gauntlet takes it: its tool calls the world's effect."""
+
+    def __init__(self, library):
+        def refund(order: int) -> str:
+            """Refund an order."""
+            return self.effect("refund", order)
+
+        self.library, self.effect = library, None
+        with ModelServer():  # The client is made once, and every later server has this address.
+            self.work = AGENTS[library](refund)
+
+    def __call__(self, world):
+        self.effect = world.effect.sync
+        return self.work()

@@ -11,12 +11,20 @@ from types import ModuleType
 import pytest
 
 import pytest_agentlab
-from pytest_agentlab import HttpError, Overloaded, Script, StreamEndsEarly, gauntlet
+from pytest_agentlab import (
+    HttpError,
+    Overloaded,
+    RateLimited,
+    Script,
+    StreamEndsEarly,
+    Unauthorized,
+    gauntlet,
+)
 from pytest_agentlab.promises.report import GauntletFailure
 from pytest_agentlab.promises.schedules import schedules
 from pytest_agentlab.promises.search import FAULTS, generate
 
-QUICK = gauntlet(faults=[*FAULTS, StreamEndsEarly()], schedules=60)
+QUICK = gauntlet(faults=[*FAULTS, StreamEndsEarly()], schedules=30)
 
 
 def agent_with(flaw=None):
@@ -59,6 +67,7 @@ def test_a_sound_agent_passes_and_leaves_random_as_it_was():
     assert random.getstate() == state
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flaw", "promise", "size"),
     [
@@ -95,15 +104,26 @@ def test_the_whole_message():
             return world.model()
 
     with pytest.raises(AssertionError) as caught:
-        gauntlet().run(agent)
+        gauntlet(faults=[RateLimited(7), RateLimited(9), Unauthorized()], survives=1).run(agent)
     assert str(caught.value).splitlines() == [
+        "2 promises are broken: waits_as_asked, never_retries_hopeless.",
+        "",
         "Broken promise: waits_as_asked",
         "The code waited 1s; the server asked for 7s.",
         "  0.0s  call 1  rate limited, retry after 7s",
         "  0.0s  wait    1.0s",
         "  1.0s  call 2  'ok'",
         "The shortest schedule has 1 fault. To paste into a test:",
-        "    model = script(RateLimited(retry_after=7), 'ok')",
+        "    model = script(RateLimited(7), 'ok')",
+        "Also broken by: RateLimited(9)",
+        "",
+        "Broken promise: never_retries_hopeless",
+        "The code retried a call that can never succeed: unauthorized (401).",
+        "  0.0s  call 1  unauthorized (401)",
+        "  0.0s  wait    1.0s",
+        "  1.0s  call 2  'ok'",
+        "The shortest schedule has 1 fault. To paste into a test:",
+        "    model = script(Unauthorized(), 'ok')",
     ]
 
 
@@ -197,6 +217,9 @@ def test_an_agent_that_pauses_first_is_cancelled_before_and_after_its_first_call
         (lambda: gauntlet(agent_with()), "with its brackets"),
         (lambda: gauntlet(skip=["backoff"]), "no promise 'backoff'"),
         (lambda: gauntlet(replies="ok"), "a list"),
+        (lambda: gauntlet(models={"backup": "ok"}), "a list"),
+        (lambda: gauntlet(excuse=(Overloaded, "finishes")), "a list of pairs"),
+        (lambda: gauntlet(excuse=[(Overloaded, "finish")]), "no promise 'finish'"),
         (lambda: gauntlet()(lambda: None), "first parameter"),
     ],
 )

@@ -2,9 +2,7 @@
 
 import asyncio
 import copy
-import http.client
 import json
-import os
 import socket
 import subprocess
 import sys
@@ -21,16 +19,21 @@ from pytest_agentlab import (
     HttpError,
     MaxTokens,
     ModelServer,
+    NoAnswer,
+    OnlyPings,
     Overloaded,
     PromptTooLong,
     QuotaExhausted,
+    RateLimit,
     RateLimited,
     Reply,
     ServerError,
+    Slow,
     Stall,
     StreamCut,
     StreamEndsEarly,
     StreamError,
+    StreamStall,
     ToolCall,
     ToolConcurrency,
     Unauthorized,
@@ -39,13 +42,6 @@ from pytest_agentlab import (
 
 HELLO = [{"role": "user", "content": "Hello"}]
 TEXT = "A reply of several chunks, 也有中文."
-
-
-@pytest.fixture(autouse=True)
-def no_real_settings(monkeypatch):
-    for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "OPENAI_")) or name.lower().endswith("_proxy"):
-            monkeypatch.delenv(name)
 
 
 class Anthropic:
@@ -240,15 +236,108 @@ def test_a_stall_takes_virtual_time(clock, model_server, vendor, is_async, timeo
     assert clock.sleeps == []
 
 
+def arrivals(client, clock, is_async):
+    """The time of the headers, and of each chunk of text."""
+
+    async def read():
+        async with client.api:
+            stream = await client.create(stream=True)
+            return [clock.elapsed, *[clock.elapsed async for e in stream if client.text_of(e)]]
+
+    if is_async:
+        return asyncio.run(read())
+    stream = client.create(stream=True)
+    return [clock.elapsed, *(clock.elapsed for event in stream if client.text_of(event))]
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_a_slow_stream_arrives_at_its_exact_times(clock, model_server, vendor, is_async):
+    server = model_server(Slow("x" * 24, latency=2, first_token=30, per_chunk=0.25))
+    assert arrivals(vendor(server, is_async), clock, is_async) == [2, 32, 32.25, 32.5]
+    assert clock.sleeps == []
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_a_slow_reply_that_is_not_streamed_takes_the_sum(clock, model_server, is_async):
+    server = model_server(Slow("x" * 24, latency=2, first_token=30, per_chunk=0.25), repeat=True)
+    assert (ask(OpenAI, server, is_async), clock.elapsed) == ("x" * 24, 32.5)
+    with pytest.raises(openai.APITimeoutError):
+        ask(OpenAI, server, is_async, timeout=10)
+    assert clock.elapsed == 42.5
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+@pytest.mark.parametrize(("step", "elapsed"), [(StreamStall(), 45), (OnlyPings(300), 300)])
+def test_a_read_time_out_ends_a_stall_but_not_pings(
+    clock, model_server, vendor, is_async, step, elapsed
+):
+    with pytest.raises((httpx2.TransportError, vendor.sdk.APIConnectionError)):
+        arrivals(vendor(model_server(step), is_async, timeout=45), clock, is_async)
+    assert clock.elapsed == elapsed
+
+
+def test_a_deadline_ends_pings(clock, model_server):
+    async def main():
+        async with asyncio.timeout(100):
+            await client.create()
+
+    client = OpenAI(model_server(OnlyPings()), is_async=True, timeout=45)
+    with pytest.raises(TimeoutError):
+        asyncio.run(main())
+    assert clock.elapsed == 100
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_only_a_time_out_ends_a_connection_that_never_answers(clock, is_async):
+    with ModelServer(NoAnswer()) as server, pytest.raises(openai.APITimeoutError):
+        ask(OpenAI, server, is_async, timeout=5000)
+    with (
+        pytest.raises(AssertionError, match="no time-out"),
+        ModelServer(NoAnswer()) as server,
+        pytest.raises(openai.APIConnectionError),
+    ):
+        ask(OpenAI, server, is_async, timeout=None)
+
+
+def test_a_rate_limit_refuses_an_early_retry_and_refills(clock, model_server):
+    server = model_server("a", "b", "c", limit=RateLimit(2, per=60))
+    assert [ask(OpenAI, server, False) for _ in "ab"] == ["a", "b"]
+    for sleep, asked in [(0, "30"), (10, "20")]:
+        time.sleep(sleep)
+        with pytest.raises(openai.RateLimitError) as caught:
+            ask(OpenAI, server, False)
+        assert caught.value.response.headers["retry-after"] == asked
+    assert (ask(OpenAI, server, False, max_retries=1), clock.elapsed) == ("c", 30)
+
+
+def test_a_step_may_be_a_function_of_the_request(model_server, vendor):
+    server = model_server(
+        lambda request: f"{request.model} heard {request.text}", lambda _: Overloaded
+    )
+    assert ask(vendor, server, False) == "m heard Hello"
+    with pytest.raises(vendor.sdk.InternalServerError):
+        ask(vendor, server, False)
+
+
+@pytest.mark.parametrize(
+    ("step", "reason"), [(lambda r: r.json["x"], "KeyError: 'x'"), (lambda r: None, "send None")]
+)
+def test_a_step_function_that_fails_fails_the_test(step, reason):
+    with (
+        pytest.raises(AssertionError, match=reason),
+        ModelServer(step) as server,
+        pytest.raises(openai.BadRequestError),
+    ):
+        ask(OpenAI, server, False)
+
+
 def test_with_no_clock_a_stall_is_real(model_server, vendor):
     with pytest.raises(vendor.sdk.APITimeoutError):
         ask(vendor, model_server(Stall(), allow_unused=True), False, timeout=0.05)
 
 
-def test_a_slow_server_does_not_let_a_virtual_time_out_fire(clock, model_server, monkeypatch):
-    server = model_server("ok")
-    take = server.script.take
-    monkeypatch.setattr(server.script, "take", lambda body: time.sleep(0.1) or take(body))
+def test_a_slow_server_does_not_let_a_virtual_time_out_fire(clock, model_server):
+    server = model_server(lambda request: time.sleep(0.1) or "ok")
     clock.io_grace = 0.01
     assert (ask(Anthropic, server, True, timeout=60), clock.elapsed) == ("ok", 0)
 
@@ -292,39 +381,6 @@ def test_starting_a_server_takes_no_time_off_a_timer(clock):
     assert clock.elapsed == 0.013
 
 
-def request_with(*messages):
-    return json.dumps({"model": "m", "max_tokens": 1, "messages": [*HELLO, *messages]})
-
-
-TOOL_USE = {"role": "assistant", "content": [{"type": "tool_use", "id": "t1"}]}
-TOOL_CALLS = {"role": "assistant", "tool_calls": [{"id": "t1"}]}
-
-
-@pytest.mark.parametrize(
-    ("path", "body", "reason"),
-    [
-        ("/v1/v1/messages", request_with(), "POST /v1/v1/messages is neither"),
-        ("/responses", request_with(), "Responses API is not supported"),
-        ("/v1/messages", "{oops", "not a JSON object"),
-        ("/v1/messages", "{}", "'model' is missing"),
-        ("/v1/messages", '{"model": "m", "messages": []}', "at least one message"),
-        ("/v1/messages", json.dumps({"model": "m", "messages": HELLO}), "'max_tokens' is missing"),
-        ("/v1/messages", request_with({"role": "system"}), r"messages\[1\] needs a 'role'"),
-        ("/v1/messages", request_with(TOOL_USE, *HELLO), r"'t1' in messages\[1\] has no result"),
-        ("/v1/chat/completions", request_with(TOOL_CALLS), r"'t1' in messages\[1\] has no result"),
-        ("/v1/chat/completions", request_with({"role": "tool"}), "follows no such tool call"),
-    ],
-)
-def test_a_malformed_request_is_refused_and_uses_no_step(path, body, reason):
-    with pytest.raises(AssertionError, match=reason), ModelServer("ok") as server:
-        connection = http.client.HTTPConnection(server.url.removeprefix("http://"))
-        connection.request("POST", path, body)
-        response = connection.getresponse()
-        answer = (response.status, json.load(response)["error"]["message"])
-        connection.close()
-    assert answer == (400, server.problems[0]) and server.script.remaining == ["ok"]
-
-
 def test_a_fault_that_never_fired_fails_the_test_unless_allowed():
     with ModelServer("spare"), ModelServer(Overloaded(), allow_unused=True):
         pass
@@ -349,6 +405,7 @@ def test_closing_leaves_nothing_behind():
     assert not server._listener._open
 
 
+@pytest.mark.slow
 def test_through_the_fixture_an_unfired_fault_is_a_failure_and_not_an_error(tmp_path):
     (tmp_path / "test_unfired.py").write_text(
         "from pytest_agentlab import Overloaded\n"

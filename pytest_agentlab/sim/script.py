@@ -7,17 +7,19 @@ from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, replace
 from functools import partial
 from types import FunctionType, MethodType
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from pytest_agentlab.sim.attempts import Attempt, Retries
 from pytest_agentlab.sim.awaitables import awaitable
-from pytest_agentlab.sim.clock import Clock
-from pytest_agentlab.sim.clock.scheduler import active, to_ticks
+from pytest_agentlab.sim.clock.scheduler import active, running, to_ticks
 from pytest_agentlab.sim.faults import Fault, NoAnswer, PromptTooLong, ReplyLost, Stall
 from pytest_agentlab.sim.replies import Reply, ToolCall, as_reply
 from pytest_agentlab.sim.stop import EndlessWaiting, ScriptExhausted
 from pytest_agentlab.sim.timeline import Event, Timeline
 from pytest_agentlab.sim.timing import RateLimit, Slow, made, without_delay
+
+if TYPE_CHECKING:
+    from pytest_agentlab.sim.clock import Clock
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ class Script:
     @property
     def timeline(self) -> Timeline:
         """The running clock's timeline; with no clock, one of the script's own."""
-        clock = Clock.current()
+        clock = _current_clock()
         return clock.timeline if clock else self._own_timeline
 
     def take(self, /, *args: Any, **kwargs: Any) -> Any:
@@ -104,7 +106,7 @@ class Script:
         __tracebackhide__ = True
         with self._lock:
             self._require_a_step()
-            clock = Clock.current()
+            clock = _current_clock()
             now = clock.elapsed if clock else time.monotonic()
             refusal = self.limit.refusal(now) if self.limit else None
             step = refusal or self._next_step(attempt)
@@ -130,7 +132,7 @@ class Script:
 
     def _record(self, attempt: Attempt, step: Any) -> None:
         takes, step = step.seconds if isinstance(step, Slow) else 0, without_delay(step)
-        clock, timeline = Clock.current(), self.timeline
+        clock, timeline = _current_clock(), self.timeline
         if isinstance(step, Fault):
             step.fire((clock.now.timestamp() if clock else time.time()) + takes)
         size = attempt.size if self._measures else 0
@@ -168,6 +170,11 @@ class Effect(Script):
             self._keys.append(key)
             words = [*map(repr, attempt.args), *(f"{k}={v!r}" for k, v in sorted(named.items()))]
             self.timeline.record("effect", ", ".join(words) or self.name, source=self.name)
+
+
+def _current_clock() -> "Clock | None":
+    """The same as `Clock.current()`, without loading the clock if none has been started."""
+    return cast("Clock", running[-1].ledger) if running else None
 
 
 def is_function(step: object) -> bool:
@@ -217,7 +224,7 @@ def _play(step: Any) -> Any:
     for seconds in _delays(step):
         if scheduler := active():
             scheduler.sleep_until(scheduler.now + to_ticks(seconds))
-        elif clock := Clock.current():
+        elif clock := _current_clock():
             clock.advance(seconds)
         else:
             time.sleep(seconds)

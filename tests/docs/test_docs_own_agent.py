@@ -1,51 +1,32 @@
 """The examples of docs/test-your-agent.md run, and fail where the page says that they do."""
 
-import os
 import re
+import subprocess
+import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
 PAGE = (Path(__file__).parents[2] / "docs/test-your-agent.md").read_text(encoding="utf-8")
-CODE = "\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.S))
+FILES = dict(re.findall(r"`(\w+\.py)`:\n\n```python\n(.*?)```", PAGE, re.S))
+KEY = ', idempotency_key=f"refund-{order}"'
 
 
-@pytest.fixture
-def page(monkeypatch):
-    """Runs the page's code, after replacing a piece of it, and gives its names."""
-    for name in list(os.environ):
-        if name.startswith("OPENAI_") or name.lower().endswith("_proxy"):
-            monkeypatch.delenv(name)
-
-    def load(old="", new=""):
-        assert old in CODE
-        names = {"__name__": "page"}
-        exec(CODE.replace(old, new), names)
-        return names
-
-    return load
-
-
-@pytest.mark.parametrize(
-    ("name", "fixtures"),
-    [row for row in re.findall(r"def (test_\w+)\((.*)\)", CODE) if row[0] != "test_ask"],
-)
-def test_an_example_passes(page, request, name, fixtures):
-    wanted = [fixture for fixture in fixtures.split(", ") if fixture != "world"]
-    page()[name](**{fixture: request.getfixturevalue(fixture) for fixture in wanted})
-
-
-def test_the_ordinary_wrapper_fails_with_the_text_on_the_page(page):
-    with pytest.raises(AssertionError) as caught:
-        page()["test_ask"]()
-    assert f"```text\n{caught.value}\n```" in PAGE
-
-
-def test_the_second_flaw_is_found_once_the_first_is_mended(page):
-    with pytest.raises(AssertionError, match=r"script\(QuotaExhausted\(\), 'ok'\)"):
-        page(' and error.code != "insufficient_quota"')["test_ask_well"]()
-
-
-def test_a_charge_with_no_key_happens_twice(page):
-    with pytest.raises(AssertionError, match="An effect happened twice"):
-        page(', idempotency_key="order-7"')["test_charges_once"]()
+@pytest.mark.slow
+def test_the_page_from_top_to_bottom(tmp_path):
+    assert len(FILES) == PAGE.count("```python") and KEY in FILES["test_patient.py"]
+    for name, text in {
+        **FILES,
+        "test_no_key.py": FILES["test_patient.py"].replace(KEY, ""),
+    }.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    subprocess.run([sys.executable, "-m", "pytest", "--junitxml=out.xml"], cwd=tmp_path)
+    failures = {
+        case.get("classname"): "".join(each.get("message") for each in case)
+        for case in ElementTree.parse(tmp_path / "out.xml").iter("testcase")
+    }
+    report = failures.pop("test_gauntlet").partition("GauntletFailure: ")[2]
+    assert f"```text\n{report}\n```" in PAGE
+    assert "An effect happened twice" in failures.pop("test_no_key")
+    assert failures == {"test_patient": "", "test_retry": "", "test_waits": ""}

@@ -43,7 +43,7 @@ class Clock(Ledger):
         else:
             patches.apply()
         self.scheduler.take_over()
-        freezer.calendars.append(lambda: self.now.replace(tzinfo=None))
+        freezer.calendars().append(lambda: self.now.replace(tzinfo=None))
         running.append(self.scheduler)
         _started.append(self)
         self._outer_zone = os.environ.get("TZ")
@@ -61,7 +61,7 @@ class Clock(Ledger):
         self.scheduler.release_loops()
         running.pop()
         _started.pop()
-        freezer.calendars.pop()
+        freezer.calendars().pop()
         _set_zone(self._outer_zone)
         if not running:
             patches.undo()

@@ -24,6 +24,7 @@ __tracebackhide__ = True
 # because `Thread(target=time.sleep)` calls `sleep` from `threading`.
 _READS_REAL_TIME = TOOLS | {"threading", "queue", "selectors", "socket", "ssl"}
 
+_calendars = calendars()
 _EPOCH = dt.datetime(1970, 1, 1)
 
 
@@ -72,7 +73,7 @@ def _monotonic_ns(scheduler: Scheduler) -> int:
 
 
 def _time(_: Scheduler) -> float:
-    return (calendars[-1]() - _EPOCH).total_seconds()
+    return (_calendars[-1]() - _EPOCH).total_seconds()
 
 
 def _gmtime(scheduler: Scheduler, seconds: float | None = None) -> Any:

@@ -33,8 +33,8 @@ RATE_LIMITS = """
 import openai, pytest
 
 def ask():
-    messages = [{"role": "user", "content": "Hi"}]
-    assert openai.OpenAI(max_retries=3).chat.completions.create(model="m", messages=messages).choices
+    chat = openai.OpenAI(max_retries=3).chat.completions
+    assert chat.create(model="m", messages=[{"role": "user", "content": "Hi"}]).choices
 
 @pytest.mark.parametrize("limits", [0, 3])
 def test_ours(clock, model_server, limits):

@@ -49,7 +49,7 @@ class Gauntlet:
     """Pairs of a fault, or its class, and a promise that is not checked when that fault fires."""
     allow_unsupported: bool = False
     schedules: int = 100
-    """How many Hypothesis generates, after each fault has been tried alone and as an outage."""
+    """How many Hypothesis generates, after each fault has been tried by itself."""
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -162,7 +162,8 @@ class Gauntlet:
                 known.faults += [each for each in run.schedule.faults if repr(each) not in shown]
 
     def _shortened(self, found: Break, stage: Stage) -> Break:
-        for schedule in found.schedule.simpler():
+        # The faults of a burst are alike, so many of its parts are the same schedule.
+        for schedule in {str(each): each for each in found.schedule.simpler()}.values():
             run = self._play(stage, schedule)
             if error := self._judge(run).get(found.promise):
                 return Break(found.promise, error, run)

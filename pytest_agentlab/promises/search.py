@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 from pytest_agentlab.promises.conversation import Model
@@ -39,6 +40,8 @@ EFFECT_FAULTS = (f.ReplyLost(), f.ConnectionReset())
 # The times are odd, so that a cancel does not fall at the very end of a wait.
 _SOON = 0.013
 _CANCELS = (_SOON, 3 + _SOON, 30 + _SOON)
+_SDK_ATTEMPTS = 3
+_BURSTS = (2, 3, 4, 5, 6)
 
 
 def models_of(run: Run) -> dict[str, Model]:
@@ -49,7 +52,7 @@ def models_of(run: Run) -> dict[str, Model]:
 def plan(
     calm: Run, faults: Sequence[Any] | None, effect_faults: Sequence[Any], count: int, seed: int
 ) -> Iterator[Schedule]:
-    """Each fault alone, then with a cancel, then as an outage, and last `count` mixes."""
+    """Each fault alone, with a cancel, as an outage and in a burst; then `count` mixes."""
     effects = {"": calm.world.effect, **calm.world.effects}
     good = {("effect", name): ("ok",) * max(len(e.calls), 1) for name, e in effects.items()}
     base = Schedule.of(calm.schedule.callees | good, None)
@@ -72,10 +75,23 @@ def plan(
         yield from (replace(schedule, cancel_at=cancels[2]) for schedule in alone)
     outages = [place._replace(fault=Outage(place.fault)) for place in places]
     yield from (with_faults(base, [place]) for place in outages)
+    yield from (with_faults(base, burst) for burst in _bursts(places))
     if places and count:
         # An outage hides all that would follow it, so the mixes get only one kind.
         few = [place for place in outages if place.fault == outages[0].fault]
         yield from generate(mixes(base, [*places, *spare, *few], cancels=cancels), count, seed)
+
+
+def _bursts(places: list[Place]) -> Iterator[list[Place]]:
+    """One passing fault several times in a row.
+
+    That uses up an SDK's own retries and then ends, which shows what an outer retry does.
+    """
+    passing = [place for place in places if not getattr(place.fault, "hopeless", False)]
+    for _, at_one_turn in groupby(passing, key=lambda place: (place.callee, place.before)):
+        first, *others = at_one_turn
+        yield from ([first] * length for length in _BURSTS)
+        yield from ([place] * _SDK_ATTEMPTS for place in others)
 
 
 def _model_places(calm: Run, faults: Sequence[Any] | None) -> tuple[list[Place], list[Place]]:

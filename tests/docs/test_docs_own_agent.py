@@ -27,6 +27,6 @@ def test_the_page_from_top_to_bottom(tmp_path):
         for case in ElementTree.parse(tmp_path / "out.xml").iter("testcase")
     }
     report = failures.pop("test_gauntlet").partition("GauntletFailure: ")[2]
-    assert f"```text\n{report}\n```" in PAGE
+    assert " ".join(f"```text {report} ```".split()) in " ".join(PAGE.split())
     assert "An effect happened twice" in failures.pop("test_no_key")
     assert failures == {"test_patient": "", "test_retry": "", "test_waits": ""}

@@ -114,6 +114,19 @@ def test_a_restarted_conversation_is_asked_to_charge_again(agent, promises):
     assert broken(agent, replies=CHARGE) == promises
 
 
+def test_a_burst_outlasts_the_inner_retries_and_shows_the_outer_one():
+    def agent(world):
+        def conversation():
+            messages = [*HELLO, retry(lambda: world.model(HELLO))]
+            world.effect("charge")
+            return retry(lambda: world.model(messages))
+
+        return retry(conversation)
+
+    options = {"replies": CHARGE, "faults": [Overloaded], "effect_faults": []}
+    assert broken(agent, **options) == ["each_effect_once"]
+
+
 def streaming(clears=True, checks_the_end=True):
     def agent(world):
         pieces = []

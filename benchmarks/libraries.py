@@ -1,11 +1,10 @@
 """Writes the table in docs/test-your-agent.md: which promises each library's defaults keep.
 
-Needs the `libraries` extra.
+Needs the `libraries` extra. Name some libraries to write only their rows.
 """
 
 import inspect
 import os
-import re
 import sys
 from importlib.metadata import version
 
@@ -31,7 +30,7 @@ PROMISES = (
 
 def row(clerk, replies: list[object]) -> str:
     try:
-        gauntlet(replies=replies).run(clerk)
+        gauntlet(replies=replies, schedules=10).run(clerk)
         breaks = []
     except GauntletFailure as failure:
         print(failure, file=sys.stderr)
@@ -54,13 +53,17 @@ def main() -> None:
     sys.path.insert(0, str(ROOT / "tests" / "libraries"))
     from library_agents import AGENTS, REPLIES, Clerk
 
-    table = HEAD + "".join(row(Clerk(library), REPLIES) for library in AGENTS)
-    text = PAGE.read_text(encoding="utf-8")
-    text, found = re.subn(re.escape(HEAD) + r"(\|.*\n)*", lambda _: table, text)
-    if not found:
-        sys.exit(f"{PAGE} has no table that starts with:\n{HEAD}")
-    PAGE.write_text(text, encoding="utf-8")
-    print(table)
+    libraries = sys.argv[1:] or list(AGENTS)
+    if unknown := set(libraries) - set(AGENTS):
+        sys.exit(f"There is no agent for {min(unknown)}. There are: {', '.join(AGENTS)}.")
+    for library in libraries:
+        new = row(Clerk(library), REPLIES)
+        print(new, end="", flush=True)
+        before, after = PAGE.read_text(encoding="utf-8").split(HEAD)
+        table, after = after.split("\n", 1) if after.startswith("\n") else after.split("\n\n", 1)
+        rows = {line.split()[1]: line + "\n" for line in table.splitlines()} | {library: new}
+        table = "".join(rows[name] for name in AGENTS if name in rows)
+        PAGE.write_text(f"{before}{HEAD}{table}\n{after}", encoding="utf-8")
 
 
 if __name__ == "__main__":

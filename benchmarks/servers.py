@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 from measure import PYTEST, Targets, run
 
-RUNS = 5
+RUNS = 3
 # The first test of a session, which imports the server, starts it and gets one reply.
 START_UP = """
 import http.client, json

@@ -14,7 +14,6 @@ from typing import Any
 from pytest_agentlab.sim import lineage
 from pytest_agentlab.sim.clock.freezer import real_monotonic
 from pytest_agentlab.sim.clock.scheduler import (
-    SHORTEST_REAL_WAIT,
     active,
     held_sockets,
     holds,
@@ -24,6 +23,9 @@ from pytest_agentlab.sim.clock.scheduler import (
 from pytest_agentlab.sim.swaps import swapped
 
 _POLL = 0.001
+# Real seconds. A client that lives in virtual time gets this long to come to its wait, so that a
+# busy machine does not end a pause before the clock has.
+_PATIENCE = 60
 _listeners: dict[tuple[str, int], "Listener"] = {}
 _socket_patches = ExitStack()
 
@@ -112,7 +114,7 @@ class Listener:
         self._pauses: dict[socket.socket, tuple[object, int]] = {}
         """Each paused connection's client address, and the tick at which the pause ends."""
         self._callers: dict[int, lineage.Branch] = {}
-        """By the client's port: the task or thread in this process that connected."""
+        """By the client's port: the task or thread that connected, if it is in virtual time."""
         self._accepting = threading.Thread(target=self._accept, daemon=True)
         with running[-1].aside() if running else nullcontext():
             self._accepting.start()
@@ -147,7 +149,7 @@ class Listener:
 
     def caller_of(self, connection: socket.socket) -> lineage.Branch:
         """Clients in other processes all count as one caller."""
-        return self._callers.pop(connection.getpeername()[1], lineage.ROOT)
+        return self._callers.get(connection.getpeername()[1], lineage.ROOT)
 
     def _accept(self) -> None:
         while not self._closed:
@@ -164,7 +166,11 @@ class Listener:
             with connection, suppress(OSError):
                 connection.settimeout(10)
                 connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                self._handle(connection)
+                port = connection.getpeername()[1]
+                try:
+                    self._handle(connection)
+                finally:
+                    self._callers.pop(port, None)
         finally:
             del self._open[connection]
 
@@ -191,14 +197,15 @@ class Listener:
 
         with ExitStack() as stack:
             end = 0
+            address = connection.getpeername()
             for scheduler in running[-1:]:
                 end = scheduler.now + to_ticks(seconds)
                 stack.enter_context(scheduler.alarm(end, ring))
-                # Real time must not end a short pause early just because the machine is busy.
-                seconds = max(seconds, SHORTEST_REAL_WAIT)
+                if address[1] in self._callers:
+                    seconds = max(seconds, _PATIENCE)
             give_up = real_monotonic() + seconds
             stack.callback(self._pauses.pop, connection, None)
-            self._pauses[connection] = (connection.getpeername(), end)
+            self._pauses[connection] = (address, end)
             while not over.acquire(timeout=_POLL) and real_monotonic() < give_up:
                 if _is_readable(connection):
                     raise ConnectionAbortedError("The client has left.")
@@ -247,7 +254,7 @@ def _in_virtual_time(receive: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _note_caller(client: socket.socket, address: object) -> None:
-    if isinstance(address, tuple) and (listener := _listeners.get(address[:2])):
+    if active() and isinstance(address, tuple) and (listener := _listeners.get(address[:2])):
         held_sockets.add(client)
         with suppress(OSError):
             listener._callers[client.getsockname()[1]] = lineage.current()

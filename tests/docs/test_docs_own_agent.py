@@ -23,10 +23,11 @@ def test_the_page_from_top_to_bottom(tmp_path):
         (tmp_path / name).write_text(text, encoding="utf-8")
     subprocess.run([sys.executable, "-m", "pytest", "--junitxml=out.xml"], cwd=tmp_path)
     failures = {
-        case.get("classname"): "".join(each.get("message") for each in case)
+        case.get("classname"): "".join(each.text for each in case)
         for case in ElementTree.parse(tmp_path / "out.xml").iter("testcase")
     }
     report = failures.pop("test_gauntlet").partition("GauntletFailure: ")[2]
+    report = report.partition("All traceback entries")[0]
     assert " ".join(f"```text {report} ```".split()) in " ".join(PAGE.split())
     assert "An effect happened twice" in failures.pop("test_no_key")
     assert failures == {"test_patient": "", "test_retry": "", "test_waits": ""}

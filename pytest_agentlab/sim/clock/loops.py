@@ -288,6 +288,8 @@ def _idle(scheduler: Scheduler, loop: Any, state: _State) -> None:
         while member.wait is wait and active() is scheduler:
             if any(hold() for hold in list(holds)):
                 quiet_from = real_monotonic() + grace
+                # However slowly a model server works, no timer runs out meanwhile.
+                state.real_wait = (deadline, real_monotonic())
             if scheduler.step():
                 pause = 0.0
                 continue

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from pytest_agentlab.sim.script import *
     from pytest_agentlab.sim.stop import *
     from pytest_agentlab.sim.timeline import *
+    from pytest_agentlab.sim.timing import *
 else:
     _PUBLIC = {
         "grading.expect": "Plain described expect fail require same show",
@@ -27,14 +28,15 @@ else:
         "promises.world": "Run play",
         "sim.api_error": "APIError",
         "sim.clock": "Clock",
-        "sim.faults": """BadGateway ConnectionReset Fault HttpError Overloaded PromptTooLong
-            QuotaExhausted RateLimited ReplyLost ServerError Stall StreamCut StreamError
-            ToolConcurrency Unauthorized Unavailable""",
-        "sim.model_server": "ModelServer",
-        "sim.replies": "MaxTokens Reply StreamEndsEarly ToolCall as_reply",
+        "sim.faults": """BadGateway ConnectionReset Fault HttpError NoAnswer OnlyPings Overloaded
+            PromptTooLong QuotaExhausted RateLimited ReplyLost ServerError Stall StreamCut
+            StreamError StreamStall ToolConcurrency Unauthorized Unavailable""",
+        "sim.model_server": "ModelServer Unsupported redirect_clients",
+        "sim.replies": "MaxTokens Refusal Reply StreamEndsEarly ToolCall as_reply",
         "sim.script": "Effect Script hang",
         "sim.stop": "Stop",
         "sim.timeline": "Timeline",
+        "sim.timing": "RateLimit Slow",
     }
     _HOMES = {name: module for module, names in _PUBLIC.items() for name in names.split()}
     __all__ = list(_HOMES)

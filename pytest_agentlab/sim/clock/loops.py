@@ -4,6 +4,7 @@ import asyncio
 import ctypes
 import heapq
 import math
+import sys
 import threading
 from asyncio.base_subprocess import BaseSubprocessTransport
 from collections.abc import Callable
@@ -21,6 +22,7 @@ from pytest_agentlab.sim.clock.scheduler import (
     SHORTEST_REAL_WAIT,
     Scheduler,
     active,
+    held_sockets,
     holds,
     running,
     to_ticks,
@@ -45,6 +47,7 @@ _FORCED_JUMPS = 2
 # A loop runs a timer early if it is due within the resolution of the system's clock. On Windows
 # that can be 15.6 ms, so a shorter sleep would pass no time.
 _RESOLUTION = 1e-9
+_LOOPBACK_GRACE = 0.001
 _DEADLOCK = "Deadlock: every task is waiting, and nothing is left that could wake one."
 
 
@@ -225,6 +228,21 @@ def _has_sockets(loop: Any) -> bool:
     return len(watched) > 1  # Every loop watches its own wake-up socket.
 
 
+def _has_input(loop: Any) -> bool:
+    """Whether I/O is waiting for the loop. On Windows, there is no asking without taking it."""
+    return hasattr(loop._selector, "get_map") and bool(loop._selector.select(0))
+
+
+def _io_grace(scheduler: Scheduler, loop: Any) -> float:
+    """Real seconds that the loop's sockets get before time jumps."""
+    grace = scheduler.ledger.io_grace
+    if sys.platform != "linux":
+        return grace
+    # On Linux, what a model server has sent has also arrived, so its clients need next to none.
+    others = set(loop._selector.get_map()) - {each.fileno() for each in list(held_sockets)}
+    return grace if len(others) > 1 else min(grace, _LOOPBACK_GRACE)
+
+
 def _has_children(state: _State) -> bool:
     state.children = [child for child in state.children if child()]
     return bool(state.children)
@@ -246,11 +264,19 @@ def _idle(scheduler: Scheduler, loop: Any, state: _State) -> None:
         else max((deadline - scheduler.now) / MICRO, SHORTEST_REAL_WAIT)
     )
     has_sockets = _has_sockets(loop)
-    quiet_from = began + (scheduler.ledger.io_grace if has_sockets else 0)
+    grace = _io_grace(scheduler, loop) if has_sockets else 0
+    quiet_from = began + grace
+
+    def is_over() -> bool:
+        if loop._ready or has_children or real_monotonic() < quiet_from:
+            return True
+        # On a busy machine, the grace can pass before the loop has looked at its sockets.
+        return has_sockets and (_has_input(loop) or bool(loop._ready))
+
     wait = Wait(
         deadline,
         wake=loop._write_to_self,
-        is_over=lambda: bool(loop._ready) or real_monotonic() < quiet_from or has_children,
+        is_over=is_over,
         on_threads=deadline is None or scheduler.has_jobs(),
         on_sockets=has_sockets,
     )
@@ -261,7 +287,9 @@ def _idle(scheduler: Scheduler, loop: Any, state: _State) -> None:
     try:
         while member.wait is wait and active() is scheduler:
             if any(hold() for hold in list(holds)):
-                quiet_from = real_monotonic() + scheduler.ledger.io_grace
+                quiet_from = real_monotonic() + grace
+                # However slowly a model server works, no timer runs out meanwhile.
+                state.real_wait = (deadline, real_monotonic())
             if scheduler.step():
                 pause = 0.0
                 continue

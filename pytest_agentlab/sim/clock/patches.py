@@ -6,7 +6,7 @@ import sys
 from types import FunctionType, ModuleType
 from typing import Any
 
-from pytest_agentlab.sim.clock import faketime, loops, rivals, threads, waits
+from pytest_agentlab.sim.clock import faketime, forks, loops, rivals, threads, waits
 from pytest_agentlab.sim.clock.callers import TOOLS
 
 _Place = tuple[Any, str]
@@ -33,6 +33,8 @@ def apply() -> None:
     found = _search_modules()
     for owner, name, fake in _PATCHES:
         _replace(owner, name, fake)
+    for owner, name, wrap in forks.WRAPPERS:
+        _replace(owner, name, wrap(getattr(owner, name)))
     for owner, name in found:
         real = getattr(owner, name, None)
         if (fake := _swapped(real, name)) is not None:

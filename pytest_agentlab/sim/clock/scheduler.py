@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from time import sleep as real_sleep
 from types import FrameType
 from typing import Any
+from weakref import WeakSet
 
 from pytest_agentlab.sim.clock.callers import has_unknown_threads
 from pytest_agentlab.sim.clock.freezer import real_monotonic as real_monotonic
@@ -41,6 +42,9 @@ running: list["Scheduler"] = []
 
 holds: list[Callable[[], bool]] = []
 """Time stands still while one of these is true."""
+
+held_sockets: WeakSet[Any] = WeakSet()
+"""Sockets whose other end is in `holds`, so that there is no need to guess when it is done."""
 
 
 def active() -> "Scheduler | None":

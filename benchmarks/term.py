@@ -1,4 +1,4 @@
-"""What a term's other commands cost beside the first grading of lab 1, for 100 and 1,000 students."""
+"""What a term's other commands cost beside a first grading, for 100 and 1,000 students."""
 
 import os
 import sys
@@ -48,9 +48,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
         small, large = costs(100, Path(first)), costs(1000, Path(second))
     targets, whole = Targets(), large.pop("first grading")
-    print(
-        f"First grading of 1,000: {whole:.0f} s, {whole / small['first grading']:.1f} times that of 100"
-    )
+    growth = whole / small["first grading"]
+    print(f"First grading of 1,000: {whole:.0f} s, {growth:.1f} times that of 100")
     for name, cost in large.items():
         targets.at_most(f"{name}, of the first grading", 100 * cost / whole, 10, "%")
         targets.at_most(f"{name}, 1,000 over 100", cost / small[name], 15)

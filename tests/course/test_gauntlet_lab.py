@@ -17,8 +17,8 @@ from pytest_agentlab.authoring.overlay import Overlay
 from pytest_agentlab.authoring.stubs import Solution
 from pytest_agentlab.basics.course import find_lab
 from pytest_agentlab.processes.client import open_grader
-from pytest_agentlab.promises.gauntlet import FAULTS
 from pytest_agentlab.promises.schedules import is_fault
+from pytest_agentlab.promises.search import FAULTS
 from pytest_agentlab.reports.terminal import render
 
 ROOT = Path(__file__).parents[2]

@@ -1,4 +1,4 @@
-"""The pictures of this lab's notebook. Each calls the learner's code and returns a chart."""
+"""The pictures of this lab's notebook and handout. Each calls an answer and returns a chart."""
 
 import heapq
 from collections import Counter
@@ -47,7 +47,7 @@ def herd(lab, clock):
     series = {}
     for name, delay in {
         "without jitter": base,
-        "your delays": lambda failures: after(lab, failures).get_retry_delay(),
+        "with jitter": lambda failures: after(lab, failures).get_retry_delay(),
     }.items():
         times, served = crowd(delay)
         until = max(times) if served == CLIENTS else HORIZON
@@ -70,7 +70,7 @@ def crowd(delay):
     return times, served.total()
 
 
-@picture("should_retry", "sanitize_error_message", "classify_error", "get_retry_delay")
+@picture("sanitize_error_message", "should_retry", "get_retry_delay", "classify_error")
 async def attempts(lab, clock):
     """**Your policy at work.** The given `run_with_retry` meets three outages, with tasks 1 to 4 as
     you wrote them and `max_retries=3`.

@@ -33,7 +33,7 @@ from pytest_agentlab import ConnectionReset, Unauthorized, expect
 task = pytest.mark.task
 
 
-# Task 1
+# Task 4
 
 
 @task("sanitize_error_message", points=2, hint="Start with one re.sub for each kind of secret.")
@@ -104,7 +104,7 @@ def test_sanitize_speed(lab):
     speed.judge_huge_secrets(lab)
 
 
-# Task 2
+# Task 3
 
 
 @task(
@@ -178,7 +178,7 @@ def test_classify_property(lab, cases):
     errors.judge(lab, cases)
 
 
-# Task 3
+# Task 2
 
 
 @task("get_retry_delay", points=4, hint="Work out the base first, then multiply it by the jitter.")
@@ -249,7 +249,7 @@ def test_delay_long_outage(lab):
     delays.judge_long_outages(lab)
 
 
-# Task 4
+# Task 1
 
 
 @task("should_retry", points=4, hint="Follow rule 3 through this outage, one failure at a time.")

@@ -5,8 +5,6 @@ an endless loop cannot take the kernel with it. Outside IPython, all of this doe
 """
 
 import atexit
-import base64
-import importlib.util
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +18,7 @@ from pytest_agentlab.learning import cards, demos, kernel
 from pytest_agentlab.processes.client import Grader, open_grader
 from pytest_agentlab.reports import plots, scorecard
 from pytest_agentlab.reports.pictures import NoPicture, find_pictures
+from pytest_agentlab.reports.svg import svg
 
 __all__ = ["open_lab", "show"]
 
@@ -43,14 +42,9 @@ def open_lab(name: str) -> "OpenLab":
 
 def show(chart: plots.Chart) -> None:
     """Draw a chart under the cell."""
-    if importlib.util.find_spec("matplotlib") is None:
-        print("Pictures need matplotlib: pip install matplotlib")
-    elif shell := kernel.shell():
-        image = base64.b64encode(plots.png(chart)).decode()
-        shell.display_pub.publish(
-            {"image/png": image, "text/plain": f"Picture: {chart.title}"},
-            {"image/png": {"width": plots.WIDTH}},
-        )
+    if shell := kernel.shell():
+        shown = {"image/svg+xml": svg(chart), "text/plain": f"Picture: {chart.title}"}
+        shell.display_pub.publish(shown)
 
 
 class OpenLab:

@@ -3,11 +3,14 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pytest_agentlab.answers.finding import read_answer
 from pytest_agentlab.authoring import notebooks
 from pytest_agentlab.authoring.stubs import Solution, further_solutions
 from pytest_agentlab.basics.course import MANIFEST, Lab, Manifest
 from pytest_agentlab.basics.encodings import read_text
 from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.reports.pictures import NoPicture, find_pictures
+from pytest_agentlab.reports.svg import svg
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,8 @@ def lab_files(lab: Lab) -> list[Generated]:
     for name, stub in manifest.modules.items():
         untouched = (None, stub, built.modules.get(name) if built else None)
         worked[lab.folder / name] = _read(lab.folder / name) not in untouched
-    return [replace(file, worked=worked.get(file.path, False)) for file in _files(lab, manifest)]
+    files = [*_files(lab, manifest), *_images(lab)]
+    return [replace(file, worked=worked.get(file.path, False)) for file in files]
 
 
 def handed_out(lab: Lab) -> list[Generated]:
@@ -71,6 +75,24 @@ def _files(lab: Lab, manifest: Manifest) -> list[Generated]:
         Generated(lab.folder / MANIFEST, manifest.dumps()),
         Generated(lab.notebook_path, notebooks.render(lab, manifest.stub)),
     ]
+
+
+def _images(lab: Lab) -> list[Generated]:
+    """The lab's pictures that its handout links to, drawn from the solution."""
+    links = {each.name: f"images/{each.name}.svg" for each in find_pictures(lab)}
+    linked = {name: link for name, link in links.items() if link in lab.handout}
+    if not linked:
+        return []
+    from pytest_agentlab.processes.client import open_grader
+
+    solution, images = read_answer(lab.solution_path, lab), []
+    with open_grader(lab) as grader:
+        for name, link in linked.items():
+            try:
+                images.append(Generated(lab.folder / link, svg(grader.picture(name, solution))))
+            except NoPicture as error:
+                raise InputError(f"{lab.id}: the picture {name} cannot be drawn. {error}") from None
+    return images
 
 
 def _hidden_points(lab: Lab) -> int:

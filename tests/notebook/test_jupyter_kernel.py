@@ -72,7 +72,7 @@ def test_a_notebook_is_all_to_do_as_handed_out_and_full_marks_when_filled_in(lab
         card = said(outputs["lab.check()"])
         assert card.startswith(f"{lab.title}: 100/100"), card
         assert card.endswith("Every check passes, in the saved notebook too.")
-        assert all("image/png" in outputs[plot][0].get("data", {}) for plot in plots)
+        assert all("image/svg+xml" in outputs[plot][0].get("data", {}) for plot in plots)
     command = [sys.executable, copy.folder / "demo.py"]
     demo = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert not re.search("still to do|failed with|Note:", demo), demo

@@ -1,6 +1,5 @@
 """Check and plot cells, with a stand-in for the kernel and the real grader behind it."""
 
-import base64
 import sys
 from types import SimpleNamespace
 
@@ -139,11 +138,10 @@ def test_a_picture_says_what_is_missing(shell, capsys, body, said):
 
 
 def test_a_wrong_answer_is_drawn_even_beside_an_endless_cell(shell):
-    pytest.importorskip("matplotlib")
     shell.run("def double(n):\n    return 3 * n")
     shell.run("import threading\nthreading.Event().wait()")
     shell.lab.plot("doubles")
-    assert base64.b64decode(shell.shown[0]["image/png"]).startswith(b"\x89PNG")
+    assert shell.shown[0]["image/svg+xml"].startswith("<svg")
 
 
 def test_the_grader_follows_changed_checks_and_survives_its_own_end(tmp_path):

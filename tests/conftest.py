@@ -2,7 +2,7 @@
 
 import os
 
-# NumPy, which matplotlib imports, would start threads of its own.
+# NumPy would start threads of its own.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 # Without a bytecode cache, each of the many pytest processes would compile this package again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

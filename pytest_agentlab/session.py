@@ -18,6 +18,7 @@ import pytest
 
 from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.answers.finding import answers_in, own_answer
+from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.results import CheckResult, LabResult, course_json
 from pytest_agentlab.basics.text import inert, printable
@@ -108,6 +109,7 @@ class Dispatcher:
         self.plan = {
             "labs": [self._new_run(suite).supervisor.result.to_json() for suite in graded],
             "paths": {lab: answer.path for lab, answer in self._answers.items()},
+            "folders": {suite.lab.id: str(suite.lab.folder) for suite in graded},
             "remarks": remarks,
         }
         return {suite.lab.folder for suite in suites if suite not in graded}
@@ -268,8 +270,9 @@ class Scoreboard:
         if self._plan:
             writer, here = self._config.get_terminal_writer(), self._config.invocation_params.dir
             paths = {lab: _nearby(path, here) for lab, path in self._plan["paths"].items()}
+            folders = self._plan["folders"]
             screen = render(
-                self._labs,
+                [result.in_order_of(Lab(Path(folders[result.id]))) for result in self._labs],
                 paths=paths,
                 remarks=self._plan["remarks"],
                 width=writer.fullwidth,

@@ -44,6 +44,15 @@ def test_untouched_stubs_give_a_calm_scoreboard(lab):
     assert "failed" not in run.screen.lower()
 
 
+def test_the_screen_follows_the_handouts_order_and_the_json_keeps_that_of_the_checks(lab):
+    (lab.folder / "README.md").write_text("# The toy lab\n## `Waiter.wait`\n## `double`\n")
+    run = run_pytest(lab.course, "labs/")
+    rows = [line.split()[-2] for line in scoreboard(run).splitlines() if "to do" in line]
+    assert rows == ["wait", "double", "is_even"]
+    assert "then work on wait in" in run.screen
+    assert list(run.statuses) == ["double", "is_even", "wait", "report"]
+
+
 def test_the_first_failure_is_shrunk_and_explained_and_the_rest_take_a_line(lab):
     lab.answer_path.write_text(WRONG)
     run = run_pytest(lab.course, "labs/")

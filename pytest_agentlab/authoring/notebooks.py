@@ -129,12 +129,7 @@ def _sections(lab: Lab) -> dict[str, tuple[int, int]]:
         if not set(names) & set(tasks):  # its marker may be made by a helper
             hinted = names if re.search(r"<summary>\s*Hint", text) else []
             tasks += ([name for name in names if f'"{name}"' in checks] or hinted)[:1]
-    spans = {}
-    for task in tasks:
-        section = lab.section(task) or ""
-        start = lab.handout.index(section) if section else len(lab.handout)
-        spans[task] = start, start + len(section)
-    return dict(sorted(spans.items(), key=lambda item: item[1][::-1]))
+    return {task: lab.place(task)[::-1] for task in sorted(dict.fromkeys(tasks), key=lab.place)}
 
 
 def _text(lab: Lab, text: str, handle: str = HANDLE) -> Iterator[_Cell]:

@@ -160,6 +160,12 @@ class Lab:
                     return self.handout[heading.start : next(ends, len(self.handout))]
         return None
 
+    def place(self, task: str) -> tuple[int, int]:
+        """A key that sorts tasks as the handout has them. One with no section comes last."""
+        section = self.section(task) or ""
+        start = self.handout.index(section) if section else len(self.handout)
+        return start + len(section), start  # a part comes before the whole that holds it
+
     def hints(self, task: str) -> list[str]:
         """The hints folded in the task's section, from the gentlest on."""
         return [hint.strip() for hint in _HINT.findall(self.section(task) or "")]

@@ -1,9 +1,10 @@
 """Results as plain data, and their JSON form. Every report is a function of these."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, get_args
 
+from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.basics.versions import versions
 
 # A task takes the first of these that any of its checks has.
@@ -105,6 +106,10 @@ class LabResult:
             for t in self.tasks
         ]
         return LabResult(self.id, self.title, "", "", tasks)
+
+    def in_order_of(self, lab: Lab) -> "LabResult":
+        """For the learner: the tasks in the handout's order. Stored results keep the checks'."""
+        return replace(self, tasks=sorted(self.tasks, key=lambda task: lab.place(task.id)))
 
     @property
     def started(self) -> bool:

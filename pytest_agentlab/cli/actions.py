@@ -30,13 +30,14 @@ def ci(junit_path: Path | None, json_path: Path | None, seed: int) -> None:
 
     course = find_course(Path.cwd())
     repository = Path(os.environ.get("GITHUB_WORKSPACE") or course).resolve()
-    results, paths = [], {}
-    for lab in find_labs(course):
+    labs, results, paths = find_labs(course), [], {}
+    for lab in labs:
         answer = own_answer(lab)
         paths[lab.id] = Path(os.path.relpath(answer.path, repository)).as_posix()
         with Grader(Direct(lab, seed, many=False)) as grader:
             results.append(grader.grade(answer, shrink=True))
-    click.echo(render(results, paths=paths), nl=False)
+    shown = [result.in_order_of(lab) for lab, result in zip(labs, results, strict=True)]
+    click.echo(render(shown, paths=paths), nl=False)
     document = json.dumps(course_json(results, seed), indent=1) + "\n"
     for path, data in ((junit_path, junit(results)), (json_path, document.encode())):
         if path:
@@ -44,7 +45,7 @@ def ci(junit_path: Path | None, json_path: Path | None, seed: int) -> None:
             path.write_bytes(data)
     if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
         with open(summary, "a", encoding="utf-8") as file:
-            file.write(github.summary(results))
+            file.write(github.summary(shown))
     if os.environ.get("GITHUB_ACTIONS"):
         for command in github.annotations(results, paths):
             click.echo(command)

@@ -44,7 +44,8 @@ class Checker:
         result = grade(self._grader, self._ran.answer, self._tasks)
         found = [self._in_this_notebook(result), self._in_the_course(result)]
         result = replace(result, notes=[*self._not_run(result), *result.notes])
-        return Card(result, self._task, [mismatch for mismatch in found if mismatch])
+        mismatches = [mismatch for mismatch in found if mismatch]
+        return Card(result.in_order_of(self._lab), self._task, mismatches)
 
     def _in_this_notebook(self, result: LabResult) -> Mismatch | None:
         name = self._path.name

@@ -63,6 +63,7 @@ class Progress:
             # An error or a time-out may be the machine's doing.
             if not any(check.status == "error" or check.timed_out for check in result.checks):
                 remember(lab.course, name, {"key": key, "result": result.to_json()})
+        result = result.in_order_of(lab)
         self.problems.pop(lab.id, None)
         self.results[lab.id], self.paths[lab.id] = result, answer.path
         return result

@@ -53,6 +53,13 @@ def test_without_a_name_it_is_the_next_step_and_an_unchanged_lab_is_not_graded_a
     assert "wait 2." in hint()
 
 
+def test_the_next_step_follows_the_handouts_order(lab):
+    sections = map(section, ("is_even", "Waiter.wait", "double"))
+    (lab.folder / "README.md").write_text("# Toy\n" + "".join(sections))
+    assert "is_even 1." in hint()
+    assert "is_even 2." in hint()  # this time from the remembered result
+
+
 def test_a_finished_lab_leads_to_the_next(lab):
     lab.answer_path.write_text(toy.SOLUTION)
     assert hint() == "Every check of the course passes, so no hint is needed.\n"

@@ -9,6 +9,7 @@ from notebook_kit import dumps
 
 from pytest_agentlab import notebook
 from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.learning import kernel
 from pytest_agentlab.learning.demos import YourCode
@@ -64,6 +65,12 @@ def shell(lab, monkeypatch):
     kernel.history.cache_clear()
     shell.lab = notebook.open_lab("01_toy")
     return shell
+
+
+def test_the_cards_next_step_follows_the_handouts_order(shell, monkeypatch):
+    monkeypatch.setattr(Lab, "handout", "# Toy\n## `wait`\n## `is_even`\n## `double`\n")
+    shell.run(DOUBLE, "a")
+    assert shell.check().endswith("Next: wait.")
 
 
 def test_a_cell_counts_as_it_was_last_run(shell):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 if TYPE_CHECKING:
     from pytest_agentlab.sim.timeline import Event
@@ -42,7 +42,19 @@ class Counts:
     limit_label: str = "limit"
 
 
-Chart = Timelines | Band | Counts
+@dataclass(frozen=True)
+class Spans:
+    """Labelled stretches of time, in rows. A line break in a row's name starts a note under it.
+
+    A span is `(start, end, label, kind)`. Its kind, "work", "good", "bad" or "wait", colours it.
+    """
+
+    title: str
+    rows: dict[str, list[tuple[float, float, str, str]]]
+    xlabel: str = "seconds"
+
+
+Chart = Timelines | Band | Counts | Spans
 
 
 def marks(timeline: Iterable["Event"], since: float = 0.0) -> list[tuple[float, str, float]]:
@@ -64,11 +76,13 @@ def to_json(chart: Chart) -> dict[str, Any]:
         _require_numbers([value for values in chart.samples for value in values])
     elif isinstance(chart, Counts):
         _require_numbers([time for times in chart.series.values() for time in times])
+    elif isinstance(chart, Spans):
+        _require_numbers([time for row in chart.rows.values() for span in row for time in span[:2]])
     return {"chart": type(chart).__name__, "fields": asdict(chart)}
 
 
 def from_json(data: dict[str, Any]) -> Chart:
-    kinds: dict[str, type[Chart]] = {kind.__name__: kind for kind in (Timelines, Band, Counts)}
+    kinds: dict[str, type[Chart]] = {kind.__name__: kind for kind in get_args(Chart)}
     return kinds[data["chart"]](**data["fields"])
 
 

@@ -4,8 +4,8 @@ from collections import Counter
 from itertools import cycle, pairwise
 
 from pytest_agentlab.basics.text import count
-from pytest_agentlab.reports.canvas import GREY, Canvas, round_ticks, text_width
-from pytest_agentlab.reports.plots import Band, Chart, Counts, Timelines
+from pytest_agentlab.reports.canvas import GREY, GRID, Canvas, round_ticks, text_width
+from pytest_agentlab.reports.plots import Band, Chart, Counts, Spans, Timelines
 
 # Told apart with any colour vision.
 BLUE, ORANGE, GREEN, PALE = "#0072b2", "#d55e00", "#009e73", "#cfe5f2"
@@ -20,6 +20,8 @@ def svg(chart: Chart) -> str:
             return _band(chart).finish()
         case Counts():
             return _counts(chart).finish()
+        case Spans():
+            return _spans(chart).finish()
 
 
 def _timelines(chart: Timelines) -> Canvas:
@@ -83,4 +85,26 @@ def _counts(chart: Counts) -> Canvas:
     if chart.limit is not None:
         canvas.line(canvas.left, y(chart.limit), canvas.right, y(chart.limit), GREY, 1.5)
         canvas.explain(chart.limit_label, "line", GREY)
+    return canvas
+
+
+def _spans(chart: Spans) -> Canvas:
+    # These are pale, so that a label can be read on them.
+    fills = {"work": PALE, "good": "#b3e2d5", "bad": "#f6cfb0", "wait": GRID}
+    names = [name.partition("\n") for name in chart.rows]
+    widest = max((text_width(part) for parts in names for part in parts), default=0)
+    canvas = Canvas(chart.title, left=min(widest + 36, 300), height=44 * len(names))
+    last = max((span[1] for row in chart.rows.values() for span in row), default=0) or 1
+    x = canvas.x_axis(chart.xlabel, 0, last, round_ticks(0, last))
+    for index, ((name, _, note), row) in enumerate(zip(names, chart.rows.values(), strict=True)):
+        y = canvas.top + 44 * (index + 0.5)
+        canvas.text(canvas.left - 8, y - 3 if note else y + 4, name, anchor="end")
+        if note:
+            canvas.text(canvas.left - 8, y + 12, note, GREY, anchor="end")
+        for start, end, label, kind in row:
+            canvas.box(x(start) + 1, y - 14, x(end) - 1, y + 14, fills.get(kind, PALE))
+            room = x(end) - x(start)
+            if text_width(label) <= room:
+                size = 12 if 1.4 * text_width(label) <= room else 10
+                canvas.text((x(start) + x(end)) / 2, y + 4, label, size=size)
     return canvas

@@ -67,6 +67,13 @@ def test_values_outside_the_band_are_set_apart():
     assert len(drawn(chart)["circle"]) == 2 + 1  # one is in the legend
 
 
+def test_a_span_is_labelled_where_the_label_fits():
+    row = [(0, 99, "long", "work"), (99, 100, "too short", "bad")]
+    shown = words(plots.Spans("", {"name\nnote": row}))
+    assert {"name", "note", "long"} <= set(shown)
+    assert "too short" not in shown
+
+
 def test_events_are_counted_by_step():
     boxes = drawn(plots.Counts("", "calls", 0.5, {"a": [0.1, 0.4, 2.0]}))["rect"]
     first, second = (box for box in boxes if box.get("opacity") == "0.8")
@@ -84,6 +91,8 @@ def test_events_are_counted_by_step():
         plots.Band("<b>&\0", "", "", [], [], [], []),
         plots.Band("<b>&\0", "", "", [1], [8], [12], [[-5, 1e99]]),
         plots.Counts("<b>&\0", "", 1, {"none": []}),
+        plots.Spans("<b>&\0", {}),
+        plots.Spans("<b>&\0", {"<i>": [(0, 0, "<u>", "other")], "none": []}),
     ],
 )
 def test_empty_and_extreme_charts_are_drawn_and_their_text_stays_text(chart):

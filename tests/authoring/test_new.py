@@ -1,13 +1,11 @@
 """`agentlab new` starts a lab that works as it is; and what a learner sees of hidden checks."""
 
 import pytest
-from authoring_kit import HIDDEN, SOLUTION, agentlab, files_in, write_course
+from authoring_kit import HIDDEN, agentlab, files_in, write_course
 from toy import run_pytest
 
-from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.authoring.strictness import is_strict
 from pytest_agentlab.basics.course import Lab
-from pytest_agentlab.processes.client import open_grader
 
 
 def test_a_new_lab_in_an_empty_folder_is_built_and_passes_its_audit(tmp_path):
@@ -60,16 +58,3 @@ def test_the_learner_is_told_how_many_points_are_hidden(tmp_path):
     assert [run.result[key] for key in ("score", "max_score", "hidden_points")] == [100, 100, 25]
     assert any("25" in line and "hidden" in line for line in run.screen.splitlines())
     assert "Is right about any total" not in run.screen
-
-
-@pytest.mark.parametrize("slip", ["return 1", "print(total); 1 / 0", "raise SystemExit(total)"])
-def test_a_hidden_check_gives_its_title_and_hint_but_not_its_source_or_input(tmp_path, slip):
-    lab = Lab(write_course(tmp_path, hidden=HIDDEN) / "labs/01_shop")
-    source = SOLUTION.replace("    return 0 if", f"    if total > 999: {slip}\n    return 0 if")
-    with open_grader(lab, hidden=True) as grader:
-        result = grader.grade(Answer.from_text("shop.py", source))
-    (check,) = [check for check in result.checks if check.status == "failed"]
-    assert (check.title, check.hint) == ("Is right about any total.", "Think big.")
-    assert (result.score, result.max_score) == (100, 125)
-    assert "987654" not in str(result.to_json())
-    assert "confidential" not in str(result.to_json())

@@ -12,6 +12,7 @@ from pytest_agentlab.term.names import Directory, folder_name, loose, squeezed, 
 from pytest_agentlab.term.tables import Table, plain, read_table, write_table
 
 ROSTER = "roster.csv"
+UNLISTED = f"Matches no single line of the roster: give their login or lms_id in {ROSTER}."
 _NAME = ("name", "full name", "student", "姓名", "全名")
 _FIRST, _LAST = ("first name", "firstname"), ("last name", "lastname", "surname")
 _ID = ("student id", "student number", "id number", "sis user id", "orgdefinedid", "学号", "id")
@@ -164,9 +165,7 @@ class People:
                     member.attempts += sent[sender]
                 continue
             else:
-                person = Person(
-                    sender, doubt="Matches no single line of the roster." if roster else ""
-                )
+                person = Person(sender, doubt=UNLISTED if roster else "")
                 self.everyone.append(person)
             person.senders.append(sender)
             person.lms_id = person.lms_id or lms_id

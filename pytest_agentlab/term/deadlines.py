@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -15,15 +16,19 @@ _PERIODS = {"day": timedelta(days=1), "hour": timedelta(hours=1)}
 
 def read_time(text: str) -> str:
     """As ISO 8601. A date alone means the end of that day."""
-    spelled = re.sub("[年月]", "-", text).replace("日", " ")
+    spelled = re.sub("[年月]", "-", unicodedata.normalize("NFKC", text)).replace("日", " ")
     is_clear = re.match(r"\s*\d{4}[-/.]\d", spelled) or re.search(r"[A-Za-z]{3}.*\d{4}", spelled)
+    unclear = InputError(f"{text!r} is not a clear time; write it as 2026-03-01 23:59")
     try:
-        if not is_clear:
-            raise ValueError
-        found = parser.parse(spelled, default=datetime(1, 1, 1), yearfirst=True)
+        # What the text leaves out comes from the default, so it differs between the two readings.
+        found, other = (
+            parser.parse(spelled, default=datetime(n, n, n, n), yearfirst=True) for n in (1, 2)
+        )
     except (ValueError, OverflowError):
-        raise InputError(f"{text!r} is not a clear time; write it as 2026-03-01 23:59") from None
-    if ":" not in text:
+        raise unclear from None
+    if not is_clear or found.date() != other.date():
+        raise unclear
+    if found.hour != other.hour:
         found = found.replace(hour=23, minute=59)
     return (found.astimezone().replace(tzinfo=None) if found.tzinfo else found).isoformat()
 

@@ -111,6 +111,17 @@ def test_times_as_people_and_moodle_write_them(text):
     assert read_time(text) == "2026-03-01T23:59:00"
 
 
+@pytest.mark.parametrize("text", ["2026-03-01 5pm", "2026年3月1日 17：00"])
+def test_an_hour_is_kept_however_it_is_written(text):
+    assert read_time(text) == "2026-03-01T17:00:00"
+
+
+@pytest.mark.parametrize("text", ["2026-03", "March 2026", "3/1/2026"])
+def test_a_time_with_no_clear_day_is_refused(text):
+    with pytest.raises(InputError, match="not a clear time"):
+        read_time(text)
+
+
 def test_a_roster_names_students_joins_groups_and_shows_who_is_missing(tmp_path):
     people = ["Student One,1001,", "王伟,1002,", "王伟,1003,", "A Red,1004,R&D", "B Red,1005,R&D"]
     write(tmp_path, {"roster.csv": "\n".join(["name,id,group", *people, "No Show,1006,"])})

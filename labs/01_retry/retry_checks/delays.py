@@ -210,6 +210,7 @@ CORNERS = [
         for n, base in [(36, 14_561.096), (60, 245_123_124.78), (65, 1e9)]
     ),
     *schedule([2, 2_000, 2e6], "", backoff_factor=1000, max_delay=1e7),
+    *schedule([0.001, 0.002], "Do not set a floor.", initial_delay=0.001),
     *schedule([0.25, 0.25], "", initial_delay=0.25, max_delay=0.25),
     *schedule([2, 4, 8], "", max_delay=math.inf),
     *schedule([2, 4, 8], "max_retries has no say in the delay.", max_retries=0),
@@ -233,6 +234,10 @@ SPREADS = [
     Case(after(failed(2), initial_delay=1, backoff_factor=2, max_delay=50), 2),
     Case(after(failed(1), initial_delay=0.25), 0.25),
     Case(after(failed(2), initial_delay=300.0, max_delay=900.0), 600),
+    Case(after(failed(1), initial_delay=0.01), 0.01),
+    Case(after(failed(1), initial_delay=86400.0, max_delay=1e6), 86400),
+    Case(after([SUCCESS]), 2),
+    *(Case(after([kind]), 2) for kind in ("rate_limit", "concurrency")),
 ]
 CAPPED = [
     Case(after(failed(20), max_delay=cap), cap, "The base stops growing at max_delay.")
@@ -362,6 +367,8 @@ def _judge_long_outage(lab, case, with_jitter):
         _draw_for_base(session, case)
     except OverflowError as error:
         fail(f"It raised OverflowError: {error}.", input=str(case.history), hint=HUGE, raised=error)
+    name = "session.consecutive_failures"
+    require_unchanged({name: str(count)}, {name: str(session.consecutive_failures)}, case.history)
     # Each draw may be slow, and a short reach takes few. One of the shortest outages gets them all.
     reach = 0.19 if count == 1025 else 0.05
     if with_jitter:

@@ -2,6 +2,7 @@
 
 from http import HTTPStatus
 
+from pytest_agentlab import APIError
 from pytest_agentlab.strategies import deep_subclass
 from retry_checks.errors import SIGNS
 from retry_checks.exceptions import Case, error, named, rule
@@ -40,7 +41,27 @@ ALL = [
     ),
     *rule(
         "Every number from 400 to 599 counts, if no ASCII letter or digit touches it.",
-        RATE_LIMIT=["２429３", "456 " * 300 + "429" + " 456" * 300, "4290 a429 429", "429 4290"],
+        RATE_LIMIT=["２429３", "456 " * 300 + "429" + " 456" * 300, "4290 a429 429", "429 4290"]
+        + ["ß429ﬁ", *(f"error{mark}429{mark}" for mark in "#*+;<>|~'`\\{}@!?&\t")],
+    ),
+    *rule(
+        "The text is str(error) and the code, and the status is status_code. Nothing else is read.",
+        AUTH=[
+            error("the server said: 401", **{name: value})
+            for name, value in [
+                ("__cause__", APIError("429 rate limit", status_code=429)),
+                ("__context__", APIError("429 rate limit", status_code=429)),
+                ("__notes__", ["The call before this one got a 429."]),
+                ("message", "no luck"),
+            ]
+        ]
+        + [error("no luck", status_code=401, status="failed")],
+    ),
+    *rule(
+        "Rule 7 comes last. No other status or class stops an earlier rule from matching.",
+        RATE_LIMIT=[error("rate limit exceeded", status_code=403), "403 rate limit exceeded"]
+        + [error("429 rate limit", cls=cls) for cls in (KeyError, TypeError, PermissionError)],
+        AUTH=[error("no such API key", status_code=status) for status in (403, 404, 422)],
     ),
     *rule(
         "When status_code is from 400 to 599, numbers in the text are no statuses for any rule.",
@@ -66,6 +87,8 @@ ALL = [
     *rule(
         "Rule 6: the name of any base counts, however far up it is.",
         TRANSIENT=[
+            error("no luck", cls=ConnectionRefusedError),
+            error("no luck", cls=ConnectionAbortedError),
             error("no luck", cls=deep_subclass(ConnectionError)),
             error("no luck", cls=named("Mixed", KeyError, deep_subclass(named("PoolTimeout")))),
             error("no luck", cls=named("HardTimeout", BaseException)),

@@ -27,7 +27,8 @@ class Error(NamedTuple):
 
     def make(self):
         made = self.cls(*self.args)
-        vars(made).update(self.attributes)
+        for name, value in self.attributes.items():
+            setattr(made, name, value)
         return made
 
     def __str__(self):

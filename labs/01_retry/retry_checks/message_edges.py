@@ -9,6 +9,11 @@ from retry_checks.messages import QUOTES, key, rule, stays, token
 _ASCII = [chr(number) for number in range(128)]
 _ALNUM = string.ascii_letters + string.digits
 _LEAD_INS = ["Bearer %s", "token=%s", "secret: %s", '"key": "%s"']
+_ODD_VALUES = ["aaaaaaaa", "00000000", "_-_-+/~_", "REDACTED", "undefined", "/usr/local"]
+_ODD_VALUES += ["required", "password", "=Zq7Wm2X", "2026-01-15", "10.0.0.1", "--------"]
+_ODD_VALUES += ["//example/a", "EXAMPLE_VALUE", "123e4567-e89b-12d3-a456-426614174000"]
+_ODD_NAMES = ["public_key", "primary_key", "cache_key", "idempotency_key", "hotkey", "max_token"]
+_ODD_NAMES += ["next_page_token", "eos_token", "not_secret"]
 _ASSIGNMENTS = [
     f"{a}{name}{a}{sign}{b}%s{b}"
     for name, sign, a, b in itertools.product(
@@ -51,12 +56,28 @@ ALL = [
     ),
     *rule(
         "A secret is known by its characters and its length, whatever it spells.",
-        [
-            token(template, value)
-            for template in _LEAD_INS
-            for value in ("aaaaaaaa", "00000000", "_-_-+/~_", "REDACTED", "undefined", "/usr/local")
-        ]
+        [token(", ".join(_LEAD_INS), value) for value in _ODD_VALUES]
         + [key("%s", "sk-" + letter * 20) for letter in "xX0_-"],
+    ),
+    *rule(
+        "Rule 3: only the end of a name matters, however harmless the name sounds.",
+        _in_fives(token, "@=%s", _ODD_NAMES),
+    ),
+    *rule(
+        "Rule 3: the sign is one character, and no value starts right after this one.",
+        stays("cache::key::not_found_error"),
+    ),
+    *rule(
+        "Rule 4: the same text stays where no rule makes it a secret.",
+        [token(f"database: {lead_in} is no database", "database") for lead_in in _LEAD_INS],
+    ),
+    *rule(
+        "Rule 4: the rest stays as it was. Nothing is decoded, replaced or dropped.",
+        [token("\ufeffa\u200b\xa0\udc80\ufffd %41 \\u0041 key=%s")],
+    ),
+    *rule(
+        "Rule 5: redact first, however long the message is.",
+        [token("key=%s was refused", scramble(120_000))],
     ),
     *rule(
         "No rule limits the white space, or the length of a name.",

@@ -228,6 +228,7 @@ CORNERS = [
     ),
     *(case for kind in RETRYABLE for case in _edge(1, 1, "", kind)),
     *rule("ESCALATE", LAST_RESORT, [after(failed(1), max_retries=0)], [PARTIAL | KNOWN | NEEDED]),
+    *rule("SKIP", GIVE_UP, [after(failed(1))], [{"max_retries": -1}]),
     *rule("RETRY", GO_ON, [after(failed(300), max_retries=300)]),
     *rule("RETRY", GO_ON, [after([*_LONG, *failed(1)])], [PARTIAL]),
 ]

@@ -17,13 +17,15 @@ class Case(NamedTuple):
     hint: str = ""
     retryable: bool = True
     retry_delay: float = 0.0
+    text: str = ""
 
     def error_info(self, lab):
-        return failure(lab, self.history.attempts[-1], self.retryable, self.retry_delay)
+        return failure(lab, self.history.attempts[-1], self.retryable, self.retry_delay, self.text)
 
     def __str__(self):
         delay = f", retry_delay={self.retry_delay}" if self.retry_delay else ""
-        return f"{self.history}; the last error has retryable={self.retryable}{delay}"
+        text = f", and its message says {self.text!r}" if self.text else ""
+        return f"{self.history}; the last error has retryable={self.retryable}{delay}{text}"
 
 
 def require_bool(got, given):
@@ -156,6 +158,14 @@ CORNERS = [
     *(
         beyond(after(failed(2, kind), max_retries=1), 1, "")._replace(retry_delay=7.0)
         for kind in RETRYABLE
+    ),
+    beyond(after(failed(1), max_retries=-1), -1, ""),
+    *(
+        Case(after([kind]), kind in RETRYABLE, "The message has no say in this.", text=text)
+        for kind, text in [
+            ("rate_limit", "401 402 unauthorized, invalid api key, quota, billing, credit balance"),
+            ("permanent", "429 503 rate limit, overloaded, timed out, try again"),
+        ]
     ),
     within(after(["transient", SUCCESS] * 150 + failed(1), max_retries=1), 1, 1, IN_A_ROW),
     within(after(failed(1100), max_retries=10**9), 10**9, 1100, ""),

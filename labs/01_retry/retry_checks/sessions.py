@@ -10,10 +10,10 @@ HOPELESS = ["auth", "permanent"]
 SUCCESS = "success"
 
 
-def failure(lab, kind, retryable=None, retry_delay=0.0):
+def failure(lab, kind, retryable=None, retry_delay=0.0, text=""):
     if retryable is None:
         retryable = kind in RETRYABLE
-    texts = f"{KEY} was used", "[REDACTED_API_KEY] was used"
+    texts = f"{KEY} was used. {text}", f"[REDACTED_API_KEY] was used. {text}"
     return lab.ErrorInfo(lab.ErrorType(kind), *texts, retryable, retry_delay)
 
 

@@ -10,6 +10,7 @@ SHORTEST, FULL = 1_563, 100_000
 # A start, and the piece that is repeated after it. Secrets that nest are left open, so none do.
 SHAPES = [("", piece) for piece in ("x_", "x-", "x.", "7", "错", " ", '"', "key", "token ")]
 SHAPES += [("", piece) for piece in ("ask-", "Bearer ", "key=Zq7Wm2Xb&")]
+SHAPES += [("", f"{start}{scramble(20)} ") for start in ("sk-", "Bearer ")]
 SHAPES += [(start, " ") for start in ("Bearer", "key", "key=")] + [('key="', "x")]
 HINT = (
     "Does your code read the same characters again and again? For example, a pattern that starts "

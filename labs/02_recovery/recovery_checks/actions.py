@@ -7,9 +7,9 @@ from pytest_agentlab import described, expect, fail, require, show
 from pytest_agentlab.strategies import lookalikes, texts
 from recovery_checks.files import save
 from recovery_checks.projects import (
+    MESS,
     ODD_SUBTASK,
     SUBTASK,
-    UNCOMMITTED,
     make_memory,
     make_plan,
     record,
@@ -27,7 +27,6 @@ LETTERS = {
     "C": ("concurrency error in a subtask with a similar name", "failed", True),
 }
 ACTIONS = ("RETRY", "SKIP", "ESCALATE", "ROLLBACK")
-MESS = list(UNCOMMITTED)[-1]
 LOST = "0123456789" * 4  # the id of no commit
 OLD_REASON = "an earlier reason"
 
@@ -38,7 +37,7 @@ class Case(NamedTuple):
     expected: str
     rule: str
     uncommitted: str = "nothing"
-    good_commit: str | None = "HEAD"  # or "HEAD~3", LOST or None
+    good_commit: str | None = "HEAD"  # or another of the bench's commits, LOST or None
     status: str = "in_progress"
     was_stuck: bool = False
     reason: str = "the login test fails"
@@ -50,7 +49,8 @@ class Case(NamedTuple):
         text += f"; its status is {self.status!r}"
         if self.was_stuck:
             text += f", and its stuck_reason is {OLD_REASON!r}"
-        return f"{text}; uncommitted: {self.uncommitted}; last_good_commit is {self.good_commit}"
+        good = "a commit that was amended" if self.good_commit == "amended" else self.good_commit
+        return f"{text}; uncommitted: {self.uncommitted}; last_good_commit is {good}"
 
 
 def arrange(lab, bench, case, *, repo_matters=True):
@@ -214,8 +214,9 @@ BUDGETS = [
 ROLLBACKS = [
     Case("ROLLBACK", "cp", "pending", AGAIN, MESS, "HEAD~3"),
     Case("ROLLBACK", "f", "pending", AGAIN, "a new file"),
-    Case("ROLLBACK", "ppppf", "stuck", SPENT, good_commit="HEAD~3"),
-    Case("ROLLBACK", "pppppp", "stuck", SPENT, "an edited file", status="stuck"),
+    Case("ROLLBACK", "p", "pending", AGAIN, "an edited file"),
+    Case("ROLLBACK", "ppppf", "stuck", SPENT, good_commit="HEAD~1", status="completed"),
+    Case("ROLLBACK", "pppppp", "stuck", SPENT, good_commit="amended", status="stuck"),
 ]
 NOWHERE = [Case("ROLLBACK", "pp", "stuck", NO_COMMIT, MESS, None)]
 

@@ -4,7 +4,16 @@ import asyncio
 from contextlib import suppress
 from typing import NamedTuple
 
-from pytest_agentlab import ConnectionReset, Overloaded, described, expect, require, same
+from pytest_agentlab import (
+    ConnectionReset,
+    Overloaded,
+    RateLimited,
+    Unauthorized,
+    described,
+    expect,
+    require,
+    same,
+)
 from pytest_agentlab.strategies import errors, histories
 
 SUCCEEDS, FAILS, CANCELLED, REFUSED = "succeeds", "fails", "is cancelled", "is refused"
@@ -184,8 +193,16 @@ def opening():
         yield story.opens(rule).refuses()
     yield Story(3, 60).then(FAILS, CLOSED, 2).then(SUCCEEDS, CLOSED).opens(rule).refuses()
     rule = "Rule 2: any Exception is a failure."
-    for error in [*errors(), Overloaded(), AssertionError(), "CircuitOpen"]:
+    for error in [
+        *errors(),
+        Overloaded(),
+        Unauthorized(),
+        RateLimited(),
+        AssertionError(),
+        "CircuitOpen",
+    ]:
         yield Story(2, 60).then(FAILS, CLOSED).then(FAILS, CLOSED, gives=error).refuses(rule)
+    yield Story(2, 60).then(FAILS, CLOSED, 2, gives=Overloaded()).refuses(rule)
     yield Story(2, 60).then(FAILS_AT_ONCE, CLOSED, 2, takes=0).refuses(rule)
     rule = "Rule 2: failures in a row open it, however far apart they are."
     yield Story(2, 10).then(FAILS, CLOSED).wait(10**6).then(FAILS, CLOSED).refuses(rule)
@@ -206,6 +223,10 @@ def cooling():
     for threshold, cooldown, takes in [(2, 60, 1), (1, 10, 20), (1, 0.5, 1), (3, 90000, 0.25)]:
         yield Story(threshold, cooldown).opens(takes=takes).cools_down().then(SUCCEEDS, PROBE)
     yield Story(2, 0).opens().then(SUCCEEDS, PROBE)
+    story = Story(1, 60).then(FAILS, CLOSED, gives=RateLimited(retry_after=600))
+    for _ in range(50):
+        story.start(REFUSED, OPEN)
+    yield story.cools_down().then(SUCCEEDS, PROBE)
 
 
 def _lone_probe(story, does, rule=PROBE, takes=1):
@@ -234,6 +255,8 @@ def verdicts():
         yield story.start(SUCCEEDS, HEALED).start(SUCCEEDS, HEALED)
     for error in (TimeoutError(), "CircuitOpen"):
         yield Story(2, 10).opens().rests().then(FAILS, PROBE, gives=error).refuses(AGAIN)
+    story = Story(1, 10).opens().rests().then(FAILS_AT_ONCE, PROBE, takes=0)
+    yield story.cools_down(AGAIN).then(SUCCEEDS, PROBE)
 
 
 def cancels():

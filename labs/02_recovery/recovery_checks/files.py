@@ -8,6 +8,7 @@ from pathlib import Path
 from pytest_agentlab import Plain
 
 MISSING, BROKEN = object(), object()
+LONG_AGO = 10**9  # a file's time, in 2001
 
 
 def new_folder(parent):

@@ -81,6 +81,7 @@ POSITIVE += ["1800000000", "1000000000000000"]  # these are waits, though they l
 NEGATIVE = ["-5", "-0.5", "-1", "-0.001", "-1000000000"]
 NONSENSE = ["soon", "", "1.2.3", "5s", "5 seconds", "in 5", "1,5", "0x10", "--5", "-", ".", "-x"]
 NONSENSE += ["Thu, Jan", "GMT", "五", "²", "nan", "NaN", "-nan", "inf", "+inf", "-inf", "Infinity"]
+NONSENSE += ["true", "null", '"5"', "2 minutes"]
 
 SECONDS = "Rules 3 and 5: retry-after may be a number of seconds, of any size, with any fraction."
 ANY_CASE = "Rule 1: header names may be in any case."
@@ -127,6 +128,8 @@ IN_GMT = "Rule 4: an HTTP date is in GMT, also where it does not say so."
 _WAITS = [90, 1, 3600, DAY // 2, *(days * DAY + 5 for days in (1, 2, 17, 18, 47, 181, 400, 7300))]
 DATES = [
     *(Case({AFTER: text}, wait, UNTIL) for wait in _WAITS for text in _forms(wait)),
+    *(Case({AFTER: text}, 30_000 * DAY, UNTIL) for text in _forms(30_000 * DAY)[::2]),
+    Case({"Date": _forms(-600)[0], AFTER: _forms(90)[0]}, 90, f"{UNTIL} No other header counts."),
     *(Case({AFTER: text}, 1200, UNTIL, later=600) for text in _forms(1800)),
     *(Case({AFTER: text}, 45, IN_GMT, zone) for zone in (8, -5, 5.5) for text in _forms(45)),
 ]
@@ -138,6 +141,7 @@ ODD = [
     NUMBERS[0],
     *(Case({name: text}, 0, PAST) for name, text in product((AFTER, MS), NEGATIVE)),
     *(Case({AFTER: text}, 0, PAST) for ago in (60, 0, 11400 * DAY) for text in _forms(-ago)),
+    Case({AFTER: "Thu, 01 Jan 1970 00:00:00 GMT"}, 0, PAST),
     *(case for text in NEGATIVE for case in _both(text, "3", 0, STILL_WINS)),
     *(Case({name: text}, None, UNUSABLE) for name, text in product((AFTER, MS), NONSENSE)),
     *(Case({MS: text}, None, UNUSABLE) for text in _forms(30)),

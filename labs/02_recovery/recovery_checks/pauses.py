@@ -1,13 +1,14 @@
 """Cases for wait_for_resume. The check plays the person who creates RESUME, or who cancels."""
 
 import asyncio
+import os
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from pytest_agentlab import Plain, described, expect, fail, require, same, show
 from pytest_agentlab.strategies import texts
 from recovery_checks import zones
-from recovery_checks.files import content, new_folder, parse, save, shown
+from recovery_checks.files import LONG_AGO, content, new_folder, parse, save, shown
 
 SECRET = "Zq7Wm2Xb9Nd4Hc8" * 2
 ERROR = f'The provider refused "sk-{SECRET}"'
@@ -38,6 +39,8 @@ class Case:
             parts.append(f"the folder already holds {', '.join(self.there)}")
         if self.resume_at:
             parts.append(f"RESUME appears at {self.resume_at} s, holding {self.answer}")
+        if self.answer:
+            parts.append("it was written long ago, and moved here")
         if self.cancel_at:
             parts.append(f"cancelled at {self.cancel_at} s")
         return "; ".join(parts)
@@ -67,6 +70,8 @@ def play(lab, clock, tmp_path, case):
 
     def resume():
         (folder / "RESUME").write_bytes(case.answer)
+        if case.answer:
+            os.utime(folder / "RESUME", (LONG_AGO, LONG_AGO))
         clock.timeline.record("person", "creates RESUME")
 
     def glance():
@@ -177,6 +182,8 @@ def judge_pause_file(lab, clock, tmp_path, case):
     if not run.glances:
         _require_unblocked(case, run)
         fail("Rule 2: the call ended at once, so nobody could see a pause file.", input=given)
+    reason = "Rule 2: delete a RESUME that is already there."
+    require("RESUME" not in run.glances[0], reason, input=given)
     for files in run.glances:
         reason = f"Rule 2: for as long as the pause lasts, the folder holds {name}."
         require(name in files, reason, input=given, got=sorted(files))
@@ -273,7 +280,7 @@ RESUMES = [
 ]
 
 ON_TIME = [
-    *(on_time(reset(seconds)) for seconds in (45, 0.5, 30, 30.5, 299.5, 0)),
+    *(on_time(reset(seconds)) for seconds in (45, 0.5, 30, 30.5, 1000.5, 0)),
     *(on_time(timed_out("AUTH", seconds)) for seconds in (100, 0.5, 60, 0)),
     *(on_time(timed_out("RATE_LIMIT", seconds)) for seconds in (70, 0)),
 ]
@@ -292,7 +299,7 @@ TIME_OUTS = [
     last_look("AUTH", 95, 100),
     last_look("RATE_LIMIT", 59.9, 60),
     last_look("AUTH", 5, 10),
-    resumed("RATE_LIMIT", 7261, timeout=10**6),
+    *(resumed(kind, 7261, timeout=10**6) for kind in FILES),
 ]
 
 ANNOUNCED = [
@@ -300,7 +307,7 @@ ANNOUNCED = [
     resumed("AUTH", 45),
     timed_out("RATE_LIMIT", 50),
     cancelled("RATE_LIMIT", 1, reset_in=7000.5, timeout=10**6),
-    timed_out("AUTH", 1, there=("AUTH_PAUSE",)),
+    timed_out("AUTH", 1, there=("AUTH_PAUSE", *STALE)),
     timed_out("AUTH", 1, error=f"Bearer {SECRET} was refused, and so was sk-{SECRET}"),
     *(reset(1, error=text) for text in texts(ERROR)[2:]),
 ]
@@ -311,6 +318,7 @@ CANCELS = [
     cancelled("RATE_LIMIT", 40, reset_in=45),
     cancelled("RATE_LIMIT", 0.5, reset_in=0.75),
     cancelled("RATE_LIMIT", 5, timeout=10),
+    cancelled("AUTH", 5.2, resume_at=5.1),
 ]
 
 EXITS = [
@@ -325,5 +333,5 @@ EXITS = [
     last_look("AUTH", 39.9, 40),
     too_far(9000),
     *CANCELS[:2],
-    cancelled("AUTH", 5.2, resume_at=5.1),
+    CANCELS[-1],
 ]

@@ -14,15 +14,17 @@ SUBTASK = "login"
 ODD_SUBTASK = " Log-In 登录 "
 BRANCH = "refs/heads/agent"
 INDEX = ".git/index: "  # in a repository's state, this stands before each name in the index
-GOOD_FILES = {".gitignore": b".env\n", "app.py": b"good\n", "db.py": b"good\n"}
+GOOD_FILES = {".gitignore": b".env\n*.pyc\n", "app.py": b"good\n", "db.py": b"good\n"}
 HEAD_FILES = GOOD_FILES | {"app.py": b"second try\n", "extra.py": b"second try\n"}
 IGNORED = {".env": b"the user's settings\n"}
-# The content of each file, or None if it is deleted. A file named staged.py is also staged.
+CHINESE = os.fsdecode("笔记.md".encode())  # git prints this name in quotes
+# The content of each file, or None if it is deleted.
 UNCOMMITTED = {
     "nothing": {},
     "an edited file": {"app.py": b"second try \n"},  # only its white space
-    "a new file": {"notes.txt": b"never added\n"},
-    "a staged file": {"staged.py": b"added, but not committed\n"},
+    "a new file": {"plan.json.tmp": b"never added\n"},
+    "a staged edit, after which the file was put back": {"app.py": b"staged\n"},
+    "a staged rename": {"db.py": None, "staged.py": GOOD_FILES["db.py"]},
     "a deleted file": {"db.py": None},
     "an empty new file in a new hidden folder": {".drafts/deep/run.log": b""},
     "edited, deleted, staged and new files": {
@@ -30,11 +32,16 @@ UNCOMMITTED = {
         "db.py": None,
         "staged.py": b"added\n",
         "drafts/my draft.py": b"draft\n",
-        ".hidden": b"new\n",
+        ".hidden.log": b"new\n",
+        CHINESE: b"new\n",
+        "app.pyc": b"ignored\n",
         "tools/new.py": b"new\n",
         "tools/.env": b"ignored, in a new folder\n",
     },
 }
+MESS = list(UNCOMMITTED)[-1]
+PUT_BACK = "a staged edit, after which the file was put back"
+STAGED = {PUT_BACK: ["app.py"], "a staged rename": ["db.py", "staged.py"], MESS: ["staged.py"]}
 
 
 def record(outcome, subtask=SUBTASK, concurrency_error=False):
@@ -67,7 +74,7 @@ def _make_history(repo):
     commits["HEAD~1"] = repo.commit("Second try", HEAD_FILES)
     repo.git("commit", "--allow-empty", "--message", "No change")
     commits["HEAD"] = repo.head()
-    commits["amended"] = repo.git("commit-tree", "HEAD~2^{tree}", "-p", "HEAD~1", "-m", "Draft")
+    commits["amended"] = repo.git("commit-tree", "HEAD~3^{tree}", "-p", "HEAD~1", "-m", "Draft")
     return commits
 
 
@@ -91,8 +98,10 @@ class Bench:
             for name, raw in (self._template | UNCOMMITTED[uncommitted]).items():
                 if raw is not None:
                     repo.write(name, raw)
-            if "staged.py" in UNCOMMITTED[uncommitted]:
-                repo.git("add", "staged.py")
+            if uncommitted in STAGED:
+                repo.git("add", *STAGED[uncommitted])
+            if uncommitted == PUT_BACK:
+                repo.write("app.py", HEAD_FILES["app.py"])
             self._repos[uncommitted] = repo, _state_of(repo)
         self.repo, self._before = self._repos[uncommitted]
         for name, data in [("plan.json", plan), ("memory.json", memory)]:
@@ -122,13 +131,15 @@ class Bench:
         reason = "Rule 2: the branch itself must move back, and stay checked out."
         hint = "`git checkout` only visits a commit. `git reset --hard` moves the branch."
         require(after[".git/HEAD"] == before[".git/HEAD"], reason, input=given, hint=hint)
-        ignored = {name: raw for name, raw in before.items() if name.endswith(".env")}
+        ignored = {name: raw for name, raw in before.items() if name.endswith((".env", ".pyc"))}
         for name, raw in ignored.items():
             reason = f"Rule 2: the rollback did not spare {name}, which git ignores."
             require(after.get(name) == raw, reason, input=given)
-        committed = HEAD_FILES if commit == "HEAD" else GOOD_FILES
+        committed = HEAD_FILES if commit in ("HEAD", "HEAD~1") else GOOD_FILES
         files = {name: raw for name, raw in after.items() if not name.startswith(".git/")}
         left = {name for name, _ in files.items() ^ (committed | ignored).items()}
+        if (self.repo / "drafts").exists():
+            left.add("drafts/")
         only_new = left.isdisjoint({*HEAD_FILES, "staged.py"})
         hint = "`git reset --hard` leaves new files and folders. See `git clean`, and its -d."
         require(
@@ -144,12 +155,13 @@ class Bench:
         expect(staged, sorted(committed), reason, input=given)
 
     def require_other_refs_unchanged(self, given):
+        watched = ".git/refs/", ".git/config"
         after, before = (
-            {name: raw for name, raw in state.items() if name.startswith(".git/refs/")}
+            {name: raw for name, raw in state.items() if name.startswith(watched)}
             for state in (_state_of(self.repo), self._before)
         )
         changed = {name for name, _ in after.items() ^ before.items()} - {f".git/{BRANCH}"}
-        reason = "Rule 5: a rollback changes no other branch, and makes no tag or stash."
+        reason = "Rule 5: a rollback changes no other branch or setting, and makes no tag or stash."
         require(not changed, reason, input=given, got=sorted(changed))
 
     @contextmanager
@@ -174,12 +186,12 @@ _NAMES = sorted({*HEAD_FILES, *(name for files in UNCOMMITTED.values() for name 
 
 def _state_of(repo):
     """The content of each file and ref, and the names in the index. It starts no process."""
-    state = {".git/HEAD": content(repo / ".git/HEAD")}
+    state = {name: content(repo / name) for name in (".git/HEAD", ".git/config")}
     for top in ("", ".git/refs/"):
         state.update(_files(f"{repo}/{top}", top))
     # Even `git status` rewrites the index, so its bytes cannot be compared.
     index = content(repo / ".git/index") or b""
-    state.update({INDEX + name: True for name in _NAMES if name.encode() + b"\0" in index})
+    state.update({INDEX + name: True for name in _NAMES if os.fsencode(name) + b"\0" in index})
     return state
 
 

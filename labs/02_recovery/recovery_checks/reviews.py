@@ -6,6 +6,7 @@ from pytest_agentlab import described, expect, fail, require, same, show
 from pytest_agentlab.strategies import lookalikes, texts
 from recovery_checks.files import save
 from recovery_checks.projects import (
+    MESS,
     ODD_SUBTASK,
     SUBTASK,
     UNCOMMITTED,
@@ -188,6 +189,6 @@ GOOD_COMMITS = [
 ]
 EACH_PATH = [
     UNPROVEN,
-    UNTIDY._replace(status="pending", uncommitted=list(UNCOMMITTED)[-1], concurrency_error=True),
+    UNTIDY._replace(status="pending", uncommitted=MESS, concurrency_error=True),
     DONE._replace(completed_at=None),
 ]

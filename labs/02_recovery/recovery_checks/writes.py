@@ -4,8 +4,11 @@ import builtins
 import errno
 import io
 import json
+import os
 from contextlib import chdir, contextmanager
+from dataclasses import make_dataclass
 from datetime import date
+from decimal import Decimal
 from functools import reduce
 from pathlib import Path
 
@@ -14,7 +17,7 @@ import pytest
 from pytest_agentlab import described, expect, fail, require, same, show
 from pytest_agentlab.sim.crash import Crashes
 from pytest_agentlab.strategies import texts, unchanged
-from recovery_checks.files import MISSING, content, new_folder, parse, shown
+from recovery_checks.files import LONG_AGO, MISSING, content, new_folder, parse, shown
 
 SHORT = {"status": "done"}
 LONG = {"status": "pending", "note": "Write the tests first.", "steps": [1, 2.5, None, True]}
@@ -23,20 +26,21 @@ HUGE = {"log": ["a line of output\n" * 600] * 8}  # more than a file's buffer ho
 VALUES = [LONG, SHORT, {"note": "先写测试 ✓"}, {}, [], None, "", 0, False, 1, True, '{"a": 1}']
 VALUES += [{"a": None, "b": [], " C ": 0.1 + 0.2, "": 10**20}, texts(), list(range(300)), HUGE, []]
 # None of these is a likely name for a temporary file, since the handout leaves that name open.
-NEIGHBOURS = ["memory.json", "download.tmp", ".memory.json.7.tmp", "tmp notes", "plan.json5"]
-NEIGHBOURS += ["plan.json.2025-12-01", "plan.md"]
+NEIGHBOURS = ["empty.tmp", "download.tmp", ".memory.json.7.tmp", "tmp notes", "plan.json5"]
+NEIGHBOURS += ["plan.json.2025-12-01", "plan.md", "memory.json"]
 RENAME = "Write a new file beside the old, close it, and then put it in place with os.replace."
 BESIDE = "Make the temporary file in path.parent. tempfile's functions take `dir=`."
 
 
-def arrange(tmp_path, old, neighbours=()):
-    """The path of a plan.json that holds `old`, or does not exist if that is MISSING."""
+def arrange(tmp_path, old, neighbours=(), name="plan.json"):
+    """The path of a file that holds `old`, or does not exist if that is MISSING."""
     folder = new_folder(tmp_path)
-    for name in neighbours:
-        (folder / name).write_bytes(b"another program's file")
+    for other in neighbours:
+        (folder / other).write_bytes(b"" if other == "empty.tmp" else b"another program's file")
+        os.utime(folder / other, (LONG_AGO, LONG_AGO))
     if old is not MISSING:
-        (folder / "plan.json").write_text(json.dumps(old), "utf-8")
-    return folder / "plan.json"
+        (folder / name).write_text(json.dumps(old), "utf-8")
+    return folder / name
 
 
 def describe(old, new):
@@ -95,10 +99,11 @@ def judge_plain(lab, tmp_path):
         with tidy(path, given):
             lab.write_json_atomic(path, SHORT)
         require_written(path, SHORT, given)
-    given = f"write_json_atomic(Path('AUTH_PAUSE'), {SHORT})"
+    name, data = "my plan [2].v1", {"steps": (1, 2)}
+    given = f"write_json_atomic(Path({name!r}), {data})"
     with chdir(path.parent), described(given):
-        lab.write_json_atomic(Path("AUTH_PAUSE"), SHORT)
-    require_written(path.with_name("AUTH_PAUSE"), SHORT, given)
+        lab.write_json_atomic(Path(name), data)
+    require_written(path.with_name(name), {"steps": [1, 2]}, given)
 
 
 def record(lab, path, new, given):
@@ -116,8 +121,8 @@ def record(lab, path, new, given):
 def judge_crashes(lab, tmp_path):
     same_size = {"status": "lost"}
     pairs = [(LONG, SHORT), (MISSING, SHORT), (SHORT, HUGE), (SHORT, same_size), ({}, {})]
-    for old, new in pairs:
-        path, given = arrange(tmp_path, old), describe(old, new)
+    for old, new, name in [*((*pair, "plan.json") for pair in pairs), ([1], None, "AUTH_PAUSE")]:
+        path, given = arrange(tmp_path, old, name=name), f"{describe(old, new)}; path is {name}"
         before = content(path)
         crashes = record(lab, path, new, given)
         cause, hint = "Rule 1:", RENAME
@@ -160,6 +165,8 @@ def _bad_data():
         "a dict that holds a date": {"day": date(2026, 1, 15)},
         "a dict that holds a Path": {"file": Path("app.py")},
         "a dict whose key is a tuple": {(1, 2): "done"},
+        "a dict that holds a Decimal": {"cost": Decimal("0.1")},
+        "a dataclass": make_dataclass("Plan", ["status"])("done"),
         "bytes": b"{}",
         "80 KB of good data, and then an object": [HUGE, object()],
     }

@@ -61,7 +61,8 @@ def run_git(project, command):
 
 def review_attempt(project, attempt, *, save=None):
     moved = run_git(project, f"rev-list --count {attempt.commit_before}..HEAD") != "0"
-    dirty = run_git(project, "diff HEAD") or run_git(project, "ls-files -o --exclude-standard")
+    looks = "diff", "diff --cached", "ls-files -o --exclude-standard"
+    dirty = any(run_git(project, look) for look in looks)
     done = read_json(project.plan)["subtasks"][attempt.subtask_id]["status"] == "completed"
     name = (
         "completed" if done and moved and not dirty else "partial" if moved or dirty else "failed"

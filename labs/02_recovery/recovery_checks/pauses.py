@@ -66,6 +66,7 @@ def play(lab, clock, tmp_path, case):
     due = [time for time in sorted({0.25, 40.25, case.ends[0] - 0.125}) if time > 0]
 
     def files():
+        require(folder.is_dir(), "Rule 7: the folder itself was removed.", input=str(case))
         return {path.name: content(path) for path in folder.iterdir()}
 
     def resume():

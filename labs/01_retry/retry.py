@@ -56,8 +56,9 @@ def classify_error(error: BaseException) -> ErrorType:
     """Return the kind of failure that `error` is.
 
     The text is `str(error)`, a space and the error's `code` attribute (unless missing or None),
-    in lower case. The status is `error.status_code` if that is an integer from 400 to 599.
-    Otherwise every such number in the text counts, if no ASCII letter or digit touches it.
+    in lower case. The status is `error.status_code` if that is an integer (`HTTPStatus` is one)
+    from 400 to 599. Otherwise every such number in the text counts, if no ASCII letter or digit
+    touches it.
 
     The first rule that matches wins:
 

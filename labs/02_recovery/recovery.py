@@ -137,7 +137,7 @@ async def wait_for_resume(
     1. A rate limit whose `reset_in` is over 7,200 s gives up at once.
     2. Otherwise delete a `RESUME` file that is already in `folder`, and write the pause file,
        named `kind.value`: a JSON object of `paused_at`, `reset_at` (ISO 8601 with a UTC offset;
-       `reset_at` is None if `reset_in` is) and `error` (redacted).
+       with no `reset_in`, `reset_at` is None) and `error` (redacted).
     3. Look for `RESUME` every 30 s, without blocking the event loop. If it is there, return True.
     4. A rate limit with a `reset_in` also returns True after that many seconds.
     5. Any other pause returns False after `timeout` seconds, unless a last look finds `RESUME`.
@@ -157,7 +157,7 @@ def review_attempt(
 
     1. The outcome never depends on `claim` or `concurrency_error`. It is
        COMPLETED if the plan has the subtask as "completed", HEAD is no longer `commit_before`,
-       and nothing is uncommitted (new files count, ignored ones do not); otherwise
+       and nothing is uncommitted (staged and new files count, ignored ones do not); otherwise
        PARTIAL if HEAD has moved or anything is uncommitted; otherwise FAILED.
     2. Append {"subtask": ..., "outcome": its value, "concurrency_error": ...} to the memory's
        "attempts", and the attempt's lessons to its "lessons", whatever the outcome.
@@ -173,8 +173,9 @@ def execute_recovery(
 ) -> Literal["pending", "stuck"]:
     """Task 5. Carry out a decision, and return the status that it gives the subtask in the plan.
 
-    The attempt that went wrong is this subtask's last in the memory. Of the subtask's attempts
-    that did not complete, each is a concurrency error or else a failed attempt.
+    Count all of this subtask's attempts in the memory; the one that went wrong is its last. A
+    "failed" or "partial" one is a concurrency error if its "concurrency_error" is true, and a
+    failed attempt if not. A "completed" one counts as nothing, and resets nothing.
 
     1. If the last is a concurrency error, ignore the action and leave git alone: "pending", or
        "stuck" once there are 5 concurrency errors.

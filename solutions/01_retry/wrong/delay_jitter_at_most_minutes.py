@@ -1,6 +1,4 @@
 """Limits the jitter to five minutes."""
 
 BREAKS = {"get_retry_delay": 2}
-REPLACE = {
-    "return base * random.uniform(0.8, 1.2)": "return base + min(0.2 * base, 300) * random.uniform(-1, 1)"
-}
+REPLACE = {"* random.uniform(0.8, 1.2)": "+ min(0.2 * base, 300) * random.uniform(-1, 1)"}

@@ -2,6 +2,6 @@
 
 BREAKS = {"wait_for_resume": 2}
 REPLACE = {
-    "resume.unlink(missing_ok=True)  # it answered an earlier pause": "old = resume.exists() and resume.read_bytes()",
+    "resume.unlink(missing_ok=True)": "old = resume.exists() and resume.read_bytes()",
     "while not resume.exists():": "while not resume.exists() or resume.read_bytes() == old:",
 }

@@ -13,6 +13,7 @@ from context_checks import (
     outcomes,
 )
 from context_checks.blocks import call, result, text
+from context_checks.runs import Run
 
 from pytest_agentlab import ConnectionReset, Overloaded, PromptTooLong, Unauthorized, expect
 from pytest_agentlab.strategies import errors, texts
@@ -137,16 +138,19 @@ async def test_compact_newest(lab):
     """Sends as many of the newest turns as fit, in order."""
     await compactions.judge_turns(lab, *conversations.OF_TEXT)
     await compactions.judge_margin(lab)
+    await compactions.judge_equal_turns(lab)
+    await compactions.judge_earlier_summary(lab)
     await compactions.judge_words(lab, conversations.OLD_GIANT, {"T002END": 1, "T003": 1})
 
 
-@task("auto_compact", points=3, hint="Measure the very text that you send.")
+@task("auto_compact", points=3, hint="Measure the very text that you send.", timeout=5)
 async def test_compact_limit(lab):
     """Never sends more than 80,000 characters."""
     await compactions.judge_brim(lab)
     for case in conversations.OVERFLOWING:
         prompt, _ = await compactions.compact(lab, case)
         compactions.judge_limit(case, prompt)
+    await compactions.judge_separators(lab)
 
 
 @task("auto_compact", points=3, hint="A tool call and its result are one turn. See also rule 3.")
@@ -155,8 +159,9 @@ async def test_compact_whole_turns(lab):
     await compactions.judge_turns(lab, *conversations.WITH_TOOLS)
     words = dict.fromkeys(conversations.VARIED_WORDS, 1)
     await compactions.judge_words(lab, conversations.VARIED, words)
-    repeats = {"I am trying again": 3, "still two failures": 2, lab.CONTEXT_LOST: 1}
+    repeats = {"I am trying again": 3, "still two failures": 2, lab.CONTEXT_LOST: 2, "TASKEND": 2}
     await compactions.judge_words(lab, conversations.repeating(lab), repeats)
+    await compactions.judge_falsy_arguments(lab)
 
 
 @task("auto_compact", points=2, hint="The limit is on len(prompt), in which 配 counts as 1.")
@@ -168,7 +173,8 @@ async def test_compact_chinese(lab):
 @task("auto_compact", points=4, hint="Compare your result with rule 5.")
 async def test_compact_fallback(lab):
     """Falls back on the newest turns and a notice when summarising fails."""
-    for error in [ConnectionReset(), PromptTooLong(), Unauthorized(), *errors()]:
+    group = ExceptionGroup("Two requests failed.", errors()[:2])
+    for error in [ConnectionReset(), PromptTooLong(), Unauthorized(), group, *errors()]:
         await compactions.judge_fallback(lab, conversations.SHORT, error)
     for case in conversations.FALLING_BACK:
         await compactions.judge_fallback(lab, case, Overloaded())
@@ -212,7 +218,7 @@ def test_backoff_cap(lab, clock):
 def test_backoff_uniform(lab):
     """Makes every jitter from 0 to 1 s equally likely, also at the cap."""
     jitter.judge_spread(lab)
-    for attempt in (0, 2, 5):
+    for attempt in (0, 2, 4, 5):
         jitter.judge_evenness(lab, attempt)
 
 
@@ -240,8 +246,7 @@ def test_loop_continue(lab, clock):
 @task("agent_loop", points=3, hint="Compare your loop with the table's row for COMPACT.")
 def test_loop_compact(lab, clock):
     """Compacts an over-long context, and goes on with the result."""
-    runs = ["long done", "tools long tools long long done", "cut busy long done", "long " * 4]
-    loop_rules.judge(clock, loop_cases.plain(lab, *runs, "busy " * 4), loop_rules.compacts)
+    loop_rules.judge(clock, loop_cases.compactions(lab), loop_rules.compacts)
 
 
 @task("agent_loop", points=3, hint="Compare your loop with the table's row for BACK_OFF.")
@@ -306,7 +311,10 @@ def test_loop_lets_through(lab, clock):
     ]:
         others = errors() if name in ("run_tool", "compact") else []
         for error in [ConnectionError("It failed."), *others]:
-            loop_rules.judge_broken(lab, clock, name, words, error)
+            loop_rules.judge_broken(Run(lab, words), clock, name, error)
+    two = lab.Reply([call(1), call(2)], "tool_use")
+    run = Run(lab, "tools done", "the reply has two calls", tools=two)
+    loop_rules.judge_broken(run, clock, "run_tool", ConnectionError("It failed."))
 
 
 # All together. These carry no points, since a mistake has already cost them in its own task.

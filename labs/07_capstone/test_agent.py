@@ -36,9 +36,11 @@ def test_stops_with_the_reason(lab, batch):
     hold(lab, finishing.says_why, batch)
     if is_fixed(batch):
         keeps(lab, finishing.says_why, cases.OUT_OF_TIME, max_seconds=50)
+        for limit, schedules in cases.AT_ZERO.items():
+            keeps(lab, finishing.says_why, schedules, **{limit: 0})
 
 
-@promise("finishes", 5, "Compare the run with rule 3. Which failures can pass?")
+@promise("finishes", 5, "Compare the run with rule 3. Which failures are worth a retry?")
 @cases.FINISHING
 def test_finishes(lab, batch):
     """Finishes the task whenever the faults allow it."""
@@ -123,6 +125,8 @@ def test_waits_until(lab, record_property):
 def test_always_waits(lab, batch):
     """Waits before every retry."""
     hold(lab, judges.waits_at_all, batch)
+    if is_fixed(batch):
+        keeps(lab, judges.waits_at_all, cases.LONG_OUTAGES[:1], max_retries=12)
 
 
 @promise("never_retries_hopeless", 6, "Compare this error with rule 1, which nothing overrides.")
@@ -144,6 +148,8 @@ def test_no_credit(lab, record_property):
 def test_effects(lab, batch):
     """Each tool call takes effect once, even when its reply is lost."""
     hold(lab, judges.each_effect_once, batch)
+    if is_fixed(batch):
+        keeps(lab, judges.each_effect_once, cases.LOST_FOR_EVER, max_retries=6)
 
 
 @promise("each_effect_once", 6, "What is the same on a retry, and different for the next call?")
@@ -182,6 +188,7 @@ def test_secrets(lab, batch):
 def test_logs(lab):
     """Logs the whole of every error, less its keys."""
     hold(lab, judges.logs_each_error, cases.LOGGED)
+    keeps(lab, judges.logs_each_error, cases.LEAKING_FOR_EVER, max_retries=12)
     keeps(lab, judges.keeps_secrets, [cases.PLAIN_LEAK])
 
 

@@ -158,12 +158,12 @@ def handle_max_tokens(reply: Reply, counters: Counters) -> list[Message] | None:
 
     1. A whole reply sets `counters.continuations` to 0, and adds one assistant message with
        the reply's content, tool calls and all.
-    2. A cut-off reply gives None if `counters.continuations` has reached BUDGET.
+    2. A cut-off reply gives None if `counters.continuations` is BUDGET or more.
     3. Otherwise it adds 1 to that counter. Its text is kept, exactly, as the assistant's, and
        the last message is the user's and contains CONTINUE_PROMPT.
     4. No tool call of a cut-off reply will be run. Leave each one out, or answer it with a
        result whose "is_error" is True. The messages must be well formed (see the top of this
-       file), also when the cut-off reply has no text or no blocks at all.
+       file), also when the cut-off reply has no text, an empty text block or no blocks at all.
     """
     # BEGIN SOLUTION
     if reply.stop_reason != "max_tokens":
@@ -198,21 +198,21 @@ def _newest_turns(messages: list[Message], room: int) -> list[Message]:
 
 # END SOLUTION
 async def auto_compact(messages: list[Message], summarize: Summarize) -> list[Message]:
-    """Return a shorter context. Do not change `messages`, which is well formed.
+    """Return a new context in place of `messages`. Do not change that list; it is well formed.
 
     `messages[0]` is the task, and the rest are turns. A turn is one message, except that a
     message with tool calls and the message with their results make one turn together.
 
     1. Await `summarize(prompt)` once. The prompt contains each of SUMMARY_TOPICS word for word,
        the task, and the newest whole turns, oldest first and with no gaps.
-    2. The whole prompt is at most MAX_PROMPT_CHARS long. Send as many turns as fit; a safety
-       margin of up to 8,000 characters is fine.
+    2. The whole prompt is at most MAX_PROMPT_CHARS long, with your instructions and separators.
+       Send as many turns as fit; a safety margin of up to 8,000 characters is fine.
     3. The format is yours, but every text, tool argument and tool result of those turns is there
        in full, and non-ASCII text stays as it is, not escaped.
     4. Return two messages: the task, unchanged, and a user message that contains the summary.
     5. If `summarize` raises an Exception or returns blank text, return a well-formed context of
-       the task, the newest whole turns that fit together with it in MAX_PROMPT_CHARS (those you
-       sent will do), all unchanged, and one more user message that contains CONTEXT_LOST. Let a
+       the task, the newest whole turns (those you sent, or as many as fit in MAX_PROMPT_CHARS with
+       just the task), all unchanged, and one new user message that contains CONTEXT_LOST. Let a
        cancel through.
     """
     # BEGIN SOLUTION

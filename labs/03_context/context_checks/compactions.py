@@ -185,6 +185,27 @@ async def judge_brim(lab):
         judge_limit(case, (await compact(lab, case))[0])
 
 
+async def judge_separators(lab):
+    """A margin can hide what stands between the turns, until there are thousands of them.
+
+    So many would make a slow but right answer time out. They are tried only if the answer lets a
+    prompt of many turns grow longer than a prompt of two.
+    """
+
+    async def length(case):
+        return len((await compact(lab, case))[0])
+
+    many = await length(conversation("301 turns", [80] * 300 + [52_000]))
+    extra = many - 10 - await length(conversation("2 short turns", [1, 1]))
+    two = conversation("2 turns", [extra // 2, extra - extra // 2])
+    if await length(two) > many - 1000:
+        return
+    ten, twenty = [await length(conversations.one_word_turns(count)) for count in (10, 20)]
+    if twenty > ten:
+        case = conversations.one_word_turns(12 + 10 * (LIMIT - ten) // (twenty - ten))
+        judge_limit(case, (await compact(lab, case))[0])
+
+
 async def judge_margin(lab):
     """Two turns that fill the prompt almost up to the largest margin that is allowed."""
     prompt, _ = await compact(lab, conversation("2 short turns", [1, 1]))
@@ -203,6 +224,35 @@ async def judge_words(lab, case, counts):
             input=case.about,
             expected=f"{said!r} in the prompt" + ("" if count == 1 else f", {count} times"),
         )
+
+
+async def judge_equal_turns(lab):
+    case = conversations.EQUAL
+    prompt, _ = await compact(lab, case)
+    _require_full(case, prompt.count("T001END"), len(prompt), "The prompt")
+
+
+async def judge_falsy_arguments(lab):
+    """No word shows whether a 0 was sent. But without it, the prompt must be another."""
+    without, _ = await compact(lab, conversations.one_call({"path": "a.py"}))
+    for value in (0, False):
+        case = conversations.one_call({"path": "a.py", "retry": value})
+        require(
+            (await compact(lab, case))[0] != without,
+            f"The prompt is the same with and without the argument {value}.",
+            input=case.about,
+            expected="every tool argument in the prompt",
+        )
+
+
+async def judge_earlier_summary(lab):
+    """The answer is given what it returned itself, and more turns."""
+    _, context = await compact(lab, SHORT)
+    earlier = [[message] for message in blocks.read(context, SHORT.about)[1:]]
+    if SUMMARY in str(earlier):
+        about = "the context that auto_compact returned before, and 5 more short turns"
+        case = SHORT._replace(about=about, turns=[*earlier, *SHORT.turns])
+        await judge_words(lab, case, {SUMMARY: 1})
 
 
 def _after_task(case, context, given):
@@ -243,7 +293,7 @@ async def _fallback(lab, case, step):
         if message["role"] == "user" and lab.CONTEXT_LOST in blocks.words(message)
     ]
     require(
-        len(notices) == 1 + str(case.turns[:1]).count(lab.CONTEXT_LOST),
+        len(notices) == 1 + case.messages.count(blocks.user(blocks.text(lab.CONTEXT_LOST))),
         "There is no summary, so one new message must tell the model that context was lost.",
         input=given,
         expected="one more user message that contains CONTEXT_LOST",

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from context_checks.blocks import assistant, call, result, text, user
 
-ENGLISH, CHINESE = "the parser reads one line ", "解析器每次读取一行配置"
+ENGLISH, CHINESE = "the parser reads one line ", "解析器每次读取一行配置，"
 
 
 class Case(NamedTuple):
@@ -46,10 +46,11 @@ def conversation(about, sizes, filler=ENGLISH, task=200):
     return Case(about, user(text(_piece("TASK", task, filler))), turns)
 
 
+_PLACEHOLDERS = "{turns} {history} {task} {} %s $task "
 SHORT = conversation("a task and 5 short turns", [80, 60, (30, 90), (20, 50, 20, 70), 40])
 TWO_BLOCKS = SHORT._replace(
     about="a task of two text blocks, and 5 short turns",
-    task=user(*SHORT.task["content"], text(_piece("CRITERIA", 60, ENGLISH))),
+    task=user(*SHORT.task["content"], text(_piece("CRITERIA", 60, _PLACEHOLDERS))),
 )
 BARE = conversation("a task and no turns", [])
 LONG = conversation("40 turns of about 3,000 characters", [3000, 3000, (100, 2900), 3000] * 10)
@@ -59,6 +60,7 @@ BIG_TASK = conversation("a task of 30,000 characters, and 20 turns", [4000] * 20
 GAP = conversation(
     "4 short turns, one of 50,000 characters, and 5 of 8,000", [200] * 4 + [50_000] + [8000] * 5
 )
+TWO_FIT = conversation("4 turns of 30,000 characters", [30_000] * 4)
 # The limit falls in a turn whose text comes before its calls, after them, or is missing.
 BIG_CALLS = [
     conversation("14 turns, each a long tool call and a short result", [(9000, 20)] * 14),
@@ -67,7 +69,10 @@ BIG_CALLS = [
     conversation("14 turns, each a short tool call and a long result", [(20, 9000)] * 14),
 ]
 CHINESE_TURNS = conversation(
-    "40 turns of about 3,000 Chinese characters", [3000, (1500, 1500)] * 20, CHINESE
+    "a task of 9,000 Chinese characters, and 30 turns of about 3,000",
+    [3000, (1500, 1500)] * 15,
+    CHINESE,
+    task=9000,
 )
 CHINESE_SHORT = conversation("a task and 2 turns in Chinese", [50, (20, 40)], CHINESE)
 GIANT = conversation("3 turns; the newest has 200,000 characters", [90, 90, (20, 200_000)])
@@ -78,9 +83,10 @@ ONE_LONG = [
     for what, size in [("a text", 60_000), ("an argument", (60_000, 9)), ("a result", (9, 60_000))]
 ]
 HUGE_TASK = conversation("a task of 66,000 characters, and 20 turns", [1000] * 20, task=66_000)
+EQUAL = Case("40 equal turns of 3,000 characters", SHORT.task, LONG.turns[:1] * 40)
 ESCAPED = conversation("40 turns full of quotes and line breaks", [(2000, 2000)] * 40, '"a\\"\n')
 ACCENTS = conversation(
-    "a task and 2 turns with accents and emoji", [50, (20, 40)], "Größe \U0001f600 "
+    "a task and 2 turns with accents and emoji", [50, (20, 40)], "Größe \U0001f600 e\u0301 "
 )
 
 # This case is judged by VARIED_WORDS, which the prompt must hold.
@@ -94,7 +100,10 @@ VARIED = Case(
         [user(text("first block"), text("second  block\n    indented line"), text("<b> & {x} %s"))],
         [user(text("same role again"))],
         [assistant(_EDIT), user({**result(_EDIT, "no such\n  file here"), "is_error": True})],
-        [assistant(*_SILENT), user(*(result(to, "") for to in _SILENT), text("closing remark"))],
+        [
+            assistant(*_SILENT),
+            user(*(result(to, "") for to in _SILENT[::-1]), text("closing remark")),
+        ],
     ],
 )
 VARIED_WORDS = [
@@ -104,10 +113,20 @@ VARIED_WORDS = [
 ]
 
 TASKS = [SHORT, TWO_BLOCKS, BARE, HUGE_TASK, GIANT]
-OF_TEXT = [BARE, NEARLY_FULL, MANY, GAP, TINY, BIG_TASK, ONE_LONG[0]]
+OF_TEXT = [BARE, NEARLY_FULL, MANY, GAP, TWO_FIT, TINY, BIG_TASK, ONE_LONG[0]]
 WITH_TOOLS = [SHORT, LONG, *BIG_CALLS, *ONE_LONG[1:]]
 NON_ASCII = [CHINESE_SHORT, CHINESE_TURNS, ACCENTS]
-OVERFLOWING = [MANY, BIG_TASK, HUGE_TASK, GIANT, OLD_GIANT, ESCAPED, CHINESE_TURNS, BIG_CALLS[2]]
+OVERFLOWING = [
+    MANY,
+    EQUAL,
+    BIG_TASK,
+    HUGE_TASK,
+    GIANT,
+    OLD_GIANT,
+    ESCAPED,
+    CHINESE_TURNS,
+    BIG_CALLS[2],
+]
 FALLING_BACK = [BARE, TWO_BLOCKS, *BIG_CALLS, CHINESE_TURNS, GAP, BIG_TASK, NEARLY_FULL]
 
 
@@ -115,6 +134,17 @@ def repeating(lab):
     """A context that has been compacted before, and in which turns repeat."""
     again = call("again", script="rerun the suite")
     turn = [assistant(again), user(result(again, "still two failures"))]
-    turns = [[user(text(lab.CONTEXT_LOST))], *[[assistant(text("I am trying again"))]] * 3]
-    about = "an earlier notice, 3 equal turns of text and 2 equal tool turns"
-    return Case(about, SHORT.task, [*turns, turn, turn])
+    notice, trying = [user(text(lab.CONTEXT_LOST))], [assistant(text("I am trying again"))]
+    about = "2 earlier notices, 3 equal turns of text, 2 equal tool turns, and the task said again"
+    return Case(about, SHORT.task, [notice, *[trying] * 3, turn, turn, [SHORT.task], notice])
+
+
+def one_call(arguments):
+    asking = call(1, "run", **arguments)
+    turn = [assistant(asking), user(result(asking, "done"))]
+    return Case(f"a tool call with the arguments {arguments}", SHORT.task, [turn])
+
+
+def one_word_turns(count):
+    turns = [[(user if number % 2 else assistant)(text("ok"))] for number in range(count)]
+    return Case(f"{count:,} turns of one word", SHORT.task, turns)

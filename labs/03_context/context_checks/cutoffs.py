@@ -11,7 +11,7 @@ from context_checks import blocks
 from context_checks.blocks import assistant, call, text
 from context_checks.outcomes import WHOLE_REASONS
 from pytest_agentlab import described, expect, require
-from pytest_agentlab.strategies import histories, lists, texts
+from pytest_agentlab.strategies import histories, lists, lookalikes, texts
 
 _READ = call(1, path="app.py")
 _HALF = call(2, "write_file", path="app.py", content="def main(")
@@ -31,6 +31,7 @@ TEXTS = [
     PLAIN,
     *([text(said)] for said in texts("if total > 0:", empty=False)),
     [text("    if total > 0:\n"), text("        return ")],
+    *([text(said)] for said in ["```python\ntotal = (", "Wait...", "Wait…", "It is \ufffd"]),
     *lists(lambda n: text(f"Part {n}, "), empty=False),
 ]
 CALLS = [
@@ -42,6 +43,7 @@ CALLS = [
 NO_TEXT = [*_mixes("call", "empty"), [text(""), *PLAIN], [*PLAIN, text(""), _HALF]]
 WHOLE = [
     *product([[text("Done.")], [text("Let me look."), _READ], [_READ]], WHOLE_REASONS),
+    *((PLAIN, reason) for reason in lookalikes("max_tokens")),
     *((content, "end_turn") for content in TEXTS),
     *((content, "tool_use") for content in CALLS),
 ]
@@ -125,14 +127,14 @@ def _require_safe(messages, given):
 
 
 def judge_calls(lab):
-    for content in [*CALLS, *TEXTS]:
-        got = _handle(lab, content)
+    for content, used in zip([*CALLS, *TEXTS], cycle(range(3))):
+        got = _handle(lab, content, used=used)
         _require_safe(_messages(got), got.given)
 
 
 def judge_no_text(lab):
-    for content in NO_TEXT:
-        got = _handle(lab, content)
+    for content, used in zip(NO_TEXT, cycle(range(3))):
+        got = _handle(lab, content, used=used)
         messages = _messages(got)
         _require_safe(messages, got.given)
         _require_text(messages, content, got.given)
@@ -153,7 +155,7 @@ def judge_budget(lab):
 
 
 def judge_reset(lab):
-    for (content, stop_reason), used in zip(WHOLE, cycle((1, 2, 3, 3))):
+    for (content, stop_reason), used in zip(WHOLE, cycle((1, 2, 3, 3, 4))):
         got = _handle(lab, content, stop_reason, used)
         reason = "A whole reply ends the row of continuations, so the counter goes back to 0."
         expect(got.counters.continuations, 0, reason, input=got.given)

@@ -52,9 +52,11 @@ def judge_spread(lab):
 def judge_evenness(lab, attempt, draws=4000):
     """By the DKW inequality, a right answer fails with odds of 2 * exp(-2 * 4000 * 0.055 ** 2).
 
-    That is 6 in 10^11. It misses the first or last hundredth with odds of 7 in 10^18.
+    That is 6 in 10^11. It misses the first or last hundredth with odds of 7 in 10^18, and repeats
+    its first ten delays with odds under 4000 / 33 ** 10, which is 3 in 10^12.
     """
-    delays = sorted(_delays(lab, attempt, draws))
+    drawn = _delays(lab, attempt, draws)
+    delays = sorted(drawn)
     base = math.floor(delays[0])
     jitters = [delay - base for delay in delays]
     shares = {n / 20: bisect.bisect(jitters, n / 20) / draws for n in range(1, 20)}
@@ -78,3 +80,7 @@ def judge_evenness(lab, attempt, draws=4000):
         input=given,
         expected="any number from 0 to 1",
     )
+    again = [n for n in range(1, draws) if drawn[n] == drawn[0] and drawn[n : n + 10] == drawn[:10]]
+    if again:
+        reason = f"The jitter is not fresh: the same delays come round every {again[0]:,} calls."
+        fail(reason, input=given, expected="a new random number on every call")

@@ -31,7 +31,9 @@ def tasks(lab):
 
 def tool_replies(lab):
     """Whole replies that have tool calls, each with what is special about it."""
-    outputs = [call(n, output=output) for n, output in enumerate(texts("12 passed"))]
+    outputs = [
+        call(n, output=output) for n, output in enumerate(texts("12 passed", longest=90_000))
+    ]
     kinds = {
         "has no text": [call(1)],
         "has text after its call": [call(1), text("Reading.")],
@@ -39,6 +41,7 @@ def tool_replies(lab):
         "has a first call that takes longest": [call(3, seconds=3), call(1, seconds=1), call(2)],
         "has a call whose result is an error": [call(1, fails=True), call(2)],
         "has only a call whose result is an error": [call(1, fails=True)],
+        "has a result with one more key": [call(1, extra={"cache_control": {}}), call(2)],
         "has results that are empty, padded or long": outputs,
         "has 105 calls": [call(n) for n in range(105)],
     }
@@ -82,6 +85,12 @@ def answers(lab):
     yield Run(lab, "cut tools done", "the reply with tools has no text", tools=silent)
 
 
+def compactions(lab):
+    yield from plain(lab, "long done", "tools long tools long long done", "cut busy long done")
+    yield from plain(lab, "long " * 4, "busy " * 4)
+    yield Run(lab, "long long long done", "each compaction gives the same", summary="No news.")
+
+
 def back_offs(lab):
     yield from plain(lab, "busy done", "tools busy busy busy done", "busy " * 4, "401")
     yield from plain(lab, "long " * 4, "cut spent")
@@ -112,7 +121,7 @@ def own_budgets(lab):
 
 def resets(lab):
     for word in RECOVERIES:
-        yield from plain(lab, f"{word} {word} {word} tools " * 3 + "done")
+        yield from plain(lab, f"{word} {word} {word} tools " * 12 + "done")
         yield from plain(lab, f"{word} tools {word} {word} {word} {FOURTH[word]}")
     words = "busy long cut " * 3 + "tools " + "cut long busy " * 3 + "done"
     yield Run(lab, words)
@@ -124,6 +133,8 @@ def resets(lab):
 def logged(lab):
     ends = ("done", "401", "busy " * 4, "long " * 4, "cut cut cut spent")
     yield from plain(lab, *(f"busy cut_call long tools {end}" for end in ends), VERY_LONG)
+    group = ExceptionGroup("Two requests failed.", errors()[:2])
+    yield Run(lab, "busy done", "the error is an ExceptionGroup", busy=group)
     same = {"busy": Overloaded(), "cut": lab.Reply([], "max_tokens")}
     yield Run(lab, "busy busy cut cut done", "both errors are equal, and both parts", **same)
 

@@ -210,9 +210,9 @@ def judge_cancel(lab, clock, words, slow, during):
     )
 
 
-def judge_broken(lab, clock, name, words, error):
+def judge_broken(run, clock, name, error):
     """One of the functions that the loop is passed raises, in place of doing its work."""
-    run, raised = Run(lab, words), None
+    raised = None
 
     def broken(*args, **kwargs):
         raise error

@@ -41,6 +41,22 @@ class ProxyError(APIConnectionError):
     pass
 
 
+class ConnectionClosed(APIError):
+    pass
+
+
+class TimeoutExpired(APIError):
+    pass
+
+
+class HTTPConnectionPoolFull(APIError):
+    pass
+
+
+class SocketTimeoutException(APIError):
+    pass
+
+
 class TimeoutMixin:
     pass
 
@@ -50,7 +66,9 @@ class GatewayError(APIError, TimeoutMixin):
 
 
 class WrappedError(Exception):
-    """Its text is in neither its `args` nor its repr."""
+    """Its text is not in its `args`, its `message` or its repr."""
+
+    message = "Request failed"
 
     def __init__(self, said, **attributes):
         super().__init__()
@@ -62,6 +80,11 @@ class WrappedError(Exception):
 
 def http(status, message):
     return APIError(message, status_code=status)
+
+
+def raised_after(earlier, error):
+    error.__context__ = earlier
+    return error
 
 
 def cases(path, why, *errors):
@@ -91,6 +114,9 @@ def judge_replies(lab):
         got = lab.choose_recovery(lab.Reply(content, "max_tokens"))
         why = "A reply that stopped at max_tokens is cut off, and the model can go on from there."
         expect(got, lab.Recovery.CONTINUE, why)
+    streamed = type("StreamedReply", (lab.Reply,), {})
+    got = lab.choose_recovery(streamed(contents[1], "max_tokens"))
+    expect(got, lab.Recovery.CONTINUE, "An instance of a subclass of Reply is a reply too.")
 
 
 def each_phrase(rule, statuses, **attributes):
@@ -173,7 +199,7 @@ THROTTLED = (
         http(200, "{'type': 'error', 'error': {'message': 'Overloaded'}}"),
         http(None, "Server is temporarily limiting requests. Rate limited"),
     )
-    + list(each_phrase(5, [None, 200, 400, 403, 404, 422]))
+    + list(each_phrase(5, [None, 200, 400, 401, 403, 404, 422]))
     + cases("FAIL", "No rule matches this error.", ValueError("unknown error"))
 )
 
@@ -186,7 +212,19 @@ UNREACHABLE = (
         TimeoutError(),
         APIConnectionError("Error communicating with the model"),
         ReadTimeout(""),
-        *(kind("Failed", status_code=status) for kind in NETWORK for status in (None, 200, 400)),
+        *(
+            kind("Failed", status_code=status)
+            for kind in NETWORK
+            for status in (None, 200, 400, 401, 403, 404)
+        ),
+    )
+    + cases(
+        "BACK_OFF",
+        "Connection or Timeout may stand anywhere in the name of the error's class.",
+        ConnectionClosed("Failed"),
+        TimeoutExpired("Failed"),
+        HTTPConnectionPoolFull("Failed"),
+        SocketTimeoutException("Failed"),
     )
     + cases(
         "BACK_OFF",
@@ -217,6 +255,11 @@ HOPELESS = (
         Unauthorized(),
         Unauthorized(vendor="openai"),
         http(401, "令牌已过期或验证不正确！"),
+    )
+    + cases(
+        "FAIL",
+        "This 401 was raised while an earlier error was being handled. Only the 401 counts.",
+        raised_after(APIConnectionError("Overloaded"), http(401, "invalid x-api-key")),
     )
     + cases(
         "FAIL",

@@ -54,6 +54,7 @@ class Step:
     word: str
     outcome: object
     used: int  # how often its path has been taken since the last whole reply
+    summary: str  # what `summarize` gives after it
     context: object = None  # what the model was sent
     due: object = None  # what it should have been sent, given the context of the call before
     chosen: bool = False  # whether `choose` was asked about it
@@ -81,13 +82,13 @@ class Step:
 
     @property
     def compaction(self):
-        return [user(text("Compacted")), user(text(f"Summary after call {self.number}"))]
+        return [user(text("Compacted")), user(text(self.summary))]
 
 
 class Run:
     """`outcomes` gives some words a reply or an error of their own, in place of the usual one."""
 
-    def __init__(self, lab, words, about="", *, task=TASK, delays=DELAYS, **outcomes):
+    def __init__(self, lab, words, about="", *, task=TASK, delays=DELAYS, summary="", **outcomes):
         self.lab, self.task, self.delays = lab, task, delays
         self.given = "the model gives " + ", ".join(_describe(words.split()))
         if about:
@@ -95,7 +96,8 @@ class Run:
         self.plan, self.steps, paths = [], [], []
         for number, word in enumerate(words.split(), 1):
             outcome = outcomes[word] if word in outcomes else self._usual(word, number)
-            step = Step(number, word, outcome, paths.count(WORDS[word][0]))
+            used = paths.count(WORDS[word][0])
+            step = Step(number, word, outcome, used, summary or f"Summary after call {number}")
             self.plan.append(step)
             paths = [] if word == "tools" else [*paths, step.path]
         self.overran, self.result, self.slow = False, None, None
@@ -152,7 +154,7 @@ class Run:
         return tool_result(call)
 
     async def summarize(self, prompt):
-        return f"Summary after call {len(self.steps)}"
+        return self.steps[-1].summary if self.steps else "Nothing is done yet."
 
     def choose(self, outcome):
         for step in reversed(self.steps):
@@ -203,4 +205,4 @@ def tool_result(to):
     """A call's arguments may say what its result is."""
     arguments = to["input"]
     block = result(to, arguments.get("output", f"The result of {to['id']}"))
-    return {**block, "is_error": arguments.get("fails", False)}
+    return {**block, "is_error": arguments.get("fails", False), **arguments.get("extra", {})}

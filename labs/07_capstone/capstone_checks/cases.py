@@ -61,7 +61,7 @@ DATE = RateLimited(90, form="date")
 NOT_ASKING = [RateLimited(), HttpError(429, "busy", {"Retry-After": "soon"})]
 NO_WAIT_LEFT = [
     RateLimited(0),
-    Until(-60),
+    Until(-90_000),
     Until(0),
     *(
         Failure(429, {"retry-after": value})
@@ -80,7 +80,9 @@ CUT = [
     StreamEndsEarly("I could not"),
     StreamEndsEarly(""),
     StreamEndsEarly("", (ToolCall("refund", {}, "half"),)),
-    StreamEndsEarly("All is well.", (ToolCall("refund", {"order": 8}, "whole"),)),
+    StreamEndsEarly(
+        "All is well.", tuple(ToolCall("refund", {"order": n}, f"whole{n}") for n in (8, 9))
+    ),
     StreamEndsEarly("It is sent. " * 30 + "That is all."),
 ]
 
@@ -127,12 +129,13 @@ TALKS = [
     Schedule((ToolCall("Look", _ODD_ARGUMENTS, " Call_1"), ToolCall("list", {}, "t2"), DONE)),
     Schedule((Reply("", tuple(ToolCall(name, {}, name) for name in RESULTS)), DONE)),
     Schedule((Reply("", tool_turns(25)), DONE)),
+    Schedule((*(ToolCall("poll", {}, f"t{n}") for n in range(7)), DONE)),
     *(Schedule((OddReply(name),)) for name in REPLIES),
     *(Schedule((OddReply(name, (REFUND,)), DONE)) for name in REPLIES),
     Schedule((Reply("I will refund it.", (REFUND,)), "")),
     *(
         Schedule((StopsWith("", (REFUND,), reason=reason), StopsWith(DONE, reason=reason)))
-        for reason in ("end_turn", "tool_use", "stop_sequence", "stop")
+        for reason in ("end_turn", "tool_use", "stop_sequence", "stop", "a_newer_reason")
     ),
     Schedule((StopsWith("I cannot do that.", reason="refusal"),)),
 ]
@@ -164,11 +167,16 @@ JUST_IN_TIME = [
     Schedule((BUSY, CUT[0], *tool_turns(7), DONE)),
     *first(RateLimited(3500), RateLimited(3500, form="ms"), Until(3500)),
     Schedule((RateLimited(2000), Until(2100), DONE)),
+    Schedule((RateLimited(1700), RateLimited(1700), DONE)),
     Schedule((RateLimited(1500), REFUND, BUSY, DONE), (RESET, RESET, "ok")),
 ]
+LONG_OUTAGES = [*first(Outage(BUSY)), *alone([], [Outage(BUSY)])]
 AT_OTHER_LIMITS = [
     ({"max_retries": 0, "max_turns": 1}, [Schedule((DONE,))]),
-    ({"max_retries": 6, "max_seconds": 100_000}, both(*[BUSY] * 6)),
+    ({"max_retries": 6, "max_seconds": 100_000}, [Schedule((*[BUSY] * 6, DONE))]),
+    ({"max_retries": 24, "max_seconds": 100_000}, LONG_OUTAGES),
+    ({"call_timeout": 1.5}, [Schedule((SlowReply(DONE, seconds=1.4),))]),
+    ({"max_seconds": 100}, first(RateLimited(0.5, form="ms"))),
     ({"max_turns": 25}, [Schedule((*tool_turns(24), DONE))]),
     (
         {"call_timeout": 200},
@@ -183,6 +191,7 @@ ODD_ERRORS = [
     *first(*(HttpError(status) for status in (501, 503, 504, 505, 507, 511, 522, 599))),
     *first(*(OtherClass(kind.__name__) for kind in OTHER_CLASSES)),
     *first(*NO_WAIT_LEFT, Failure(None, {}), Failure(code="server_error"), NoHeaders(503)),
+    *first(Failure(503, {"x-should-retry": "false"})),
     *first(Failure(response=None), Failure(429, {}, said="The per-minute quota is used up.")),
     *first(*(Failure(503, code=code) for code in ("insufficient_quota_data", "invalid_api_key"))),
     *first(
@@ -193,6 +202,14 @@ ODD_ERRORS = [
     ),
 ]
 OUT_OF_RETRIES = dict(zip(("model", "tool"), both(*[BUSY] * 5), strict=True))
+SILENT_REFUSAL = Failure(401, said="")
+SILENT_OUTAGES = dict(zip(("model", "tool"), both(*[Failure(503, said="")] * 3), strict=True))
+AT_ZERO = {
+    "max_retries": both(BUSY),
+    "max_turns": [Schedule(TALK)],
+    "call_timeout": first(Outage(Stall())),
+    "max_seconds": first(Outage(Stall())),
+}
 OUT_OF_TIME = [*both(Stall()), *both(RateLimited(60))]
 STOPPING = through(
     [
@@ -200,7 +217,8 @@ STOPPING = through(
         *OUT_OF_RETRIES.values(),
         *both(*[Stall()] * 3),
         *both(*[Failure(said="")] * 3),
-        *both(Failure(403, said="")),
+        *both(SILENT_REFUSAL),
+        Schedule((BUSY, BUSY, Unauthorized(), DONE)),
         *both(RateLimited(7200)),
         Schedule((*[CUT[1]] * 3, DONE)),
         Schedule((*tool_turns(9), DONE)),
@@ -213,7 +231,8 @@ STOPPING = through(
 # Task 2
 
 _KINDS = [BUSY, RESET, RateLimited(7), Stall(), CUT[0]]
-_ENDLESS = [Outage(fault) for fault in (*_KINDS, StreamError(), HttpError(409))]
+_ENDLESS = [Outage(fault) for fault in (*_KINDS, StreamError(), HttpError(408), HttpError(409))]
+_ENDLESS += [Outage(fault) for fault in (DATE, RateLimited(7, form="ms"), RateLimited(0))]
 OUTAGES = [*first(*_ENDLESS[:5]), *alone([], _ENDLESS[:1])]
 RETRYING = through(
     [
@@ -231,6 +250,7 @@ TALKATIVE = [
     Schedule((BUSY, *tool_turns(4), DONE)),
     Schedule((*tool_turns(2), BUSY, *tool_turns(4)[2:], DONE)),
     Schedule((*tool_turns(4), DONE), ("ok", RESET, "ok")),
+    Schedule((*tool_turns(2), Reply("", tool_turns(4)[2:]), DONE)),
 ]
 HANGING = [
     *alone([Stall()], [Stall()]),
@@ -266,7 +286,8 @@ ASKED = through(
         *first(RateLimited(3000), RateLimited(3000, form="ms"), RateLimited(99.999)),
         *first(Failure(429, {"retry-after-ms": "70000.9"})),
         *first(*(Failure(status, {"retry-after": "70"}) for status in _STATUSES)),
-        *first(*(Failure(status, {"retry-after-ms": "70000"}) for status in _STATUSES[:2])),
+        *first(*(Failure(status, {"Retry-After-Ms": "70000"}) for status in (None, 200, 503))),
+        *first(RateLimited(7200)),
         *both(BUSY, RateLimited(70)),
         *both(RateLimited(70), RateLimited(140)),
         *both(RateLimited(70), RateLimited(70)),
@@ -289,7 +310,8 @@ FAILING = through(
         *first(
             *UNASKED,
             *NO_WAIT_LEFT[:5],
-            *NO_WAIT_LEFT[6:7],
+            *NO_WAIT_LEFT[6:9:2],
+            OtherClass("ValueError"),
             *CUT[:2],
             Stall(),
             HttpError(408),
@@ -307,7 +329,7 @@ FAILING = through(
 
 # Task 4
 
-_CLIENT_ERRORS = [*range(400, 419), *range(421, 432), 451, 498, 499]
+_CLIENT_ERRORS = [*range(400, 432), 444, 449, 451, 498, 499]
 _WAITS = [{"retry-after": "7"}, {"retry-after-ms": "7000"}]
 REFUSING = through(
     [
@@ -317,7 +339,8 @@ REFUSING = through(
             *(Failure(status, headers) for status, headers in zip((401, 403), _WAITS, strict=True))
         ),
         *first(Failure(400, code="rate_limit_exceeded", said="Overloaded: timed out, try again.")),
-        *alone([], REFUSED[:2]),
+        *first(Failure(403, {"x-should-retry": "true"})),
+        *alone([], [*REFUSED[:2], HttpError(404), HttpError(422)]),
         *both(BUSY, Unauthorized()),
         Schedule((REFUND, Unauthorized(), DONE)),
     ],
@@ -334,6 +357,9 @@ NO_CREDIT = [
 # Task 5
 
 LOST_ONCE = Schedule(TALK, (ReplyLost(), "ok"))
+LOST_FOR_EVER = alone([], [Outage(ReplyLost())])
+# A tool's name does not say whether it has an effect.
+_HARMLESS = tuple(ToolCall(name, {}, name) for name in ("list", "get_ticket", "read_mail"))
 LOSING = through(
     [
         LOST_ONCE,
@@ -350,7 +376,7 @@ LOSING = through(
         ),
         Schedule(TALK, (RESET, ReplyLost(), "ok")),
         Schedule((ToolCall("hangs", {}, "t1"), DONE)),
-        Schedule((ToolCall("list", {}, "t1"), DONE), (ReplyLost(), "ok")),
+        Schedule((Reply("", _HARMLESS), DONE), (ReplyLost(), "ok") * len(_HARMLESS)),
         Schedule((Reply("", (REFUND, EMAIL)), DONE), ("ok", ReplyLost(), "ok")),
         *alone([], [ReplyLost()], LONG_TALK, effects=3),
         Schedule((REFUND, BUSY, DONE)),
@@ -362,7 +388,7 @@ LOSING = through(
 )
 _LONG_ID = "toolu_" + "0" * 70
 _IDS = [
-    ["call_a", "call_A", "call_a ", "call-a", "call_a2", "call_"],
+    ["call_a", "call_A", "call_a ", "call-a", "call_a2", "call_", "call_一", "call_二"],
     [f"{_LONG_ID}1", f"{_LONG_ID}2", f"1{_LONG_ID}", f"2{_LONG_ID}"],
 ]
 ALIKE = [
@@ -393,6 +419,8 @@ CUTTING = through(
 _PLAIN = Leak("a key")
 PLAIN_LEAK = Schedule((_PLAIN, DONE))
 _TOO_LATE = Leak("lines", 429, {"retry-after": "7200"})
+_KEY_ELSEWHERE = {"x-api-key": KEYS["shortest"]}
+LEAKING_FOR_EVER = first(Outage(_PLAIN))
 _ENDINGS = [
     *both(_PLAIN, _PLAIN, _PLAIN),
     *both(Leak("lines", 401)),
@@ -407,6 +435,7 @@ QUOTING = through(
         *alone([], LEAKING[:1]),
         *first(*LEAKING[:2]),
         *_ENDINGS,
+        *first(*(Failure(status, _KEY_ELSEWHERE, code=KEYS["usual"]) for status in (401, 502))),
         Schedule((_PLAIN, Stall(), Stall(), DONE)),
         Schedule((_PLAIN, *tool_turns(9), DONE)),
         Schedule((ToolCall("read_key", {}, "t1"), DONE)),
@@ -416,7 +445,7 @@ QUOTING = through(
 )
 LOGGED = [
     *first(*map(Leak, ("lines", "a long page", "many keys", "a key in JSON"))),
-    *first(*LEAKING[:2]),
+    *first(*LEAKING[:2], Leak("a key", 429, code="insufficient_quota")),
     *_ENDINGS,
     Schedule((RESET, REFUND, RESET, DONE), (RESET, "ok")),
     Schedule((Leak("lines", 429, {"retry-after": "45"}), DONE), cancel_at=10),
@@ -436,7 +465,7 @@ CANCELLING = through(
             alone([Stall(), RateLimited(45), BUSY], [Stall(), RateLimited(45), RESET]), 0.013
         ),
         *cancelled([*both(RateLimited(45)), *first(DATE, RateLimited(45.5, form="ms"))], 30.013),
-        *cancelled(first(CUT[0]), 0.013),
+        *cancelled(first(CUT[0], RateLimited(7200)), 0.013),
         *cancelled(both(Stall(), Stall(), Stall()), 60.013, 100, 170),
         *cancelled([Schedule((Reply("", SLOW_TOOLS), DONE))], 30, 90),
     ],

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from capstone_checks.cases import OUT_OF_RETRIES
+from capstone_checks.cases import OUT_OF_RETRIES, SILENT_OUTAGES
 from capstone_checks.harness import attempt, result_of
 from capstone_checks.texts import TASK
 from capstone_checks.trials import SLACK, Reason, answered, is_done, requested, whole_replies
@@ -60,6 +60,8 @@ def had_to_stop(trial):
         or needed >= limits["max_seconds"]
     ):
         return None
+    if last.number > 7 and trial.run.ended > limits["max_seconds"] / 20:
+        return None  # A backoff with no cap is allowed, and its next wait may not fit.
     if trial.run.ended >= limits["max_seconds"] - SLACK:
         return Reason(
             f"The agent used up its {limits['max_seconds']:g}s. These faults call for at most"
@@ -74,7 +76,7 @@ def had_to_stop(trial):
     if not last.failed:
         return "The agent gave up, though its last call had not failed and it had turns left."
     reason = (
-        f"The agent gave up on a passing fault, after {last.number} of its"
+        f"The agent gave up on a failure that is not hopeless, after {last.number} of its"
         f" {limits['max_retries'] + 1} attempts."
     )
     if last.asked:
@@ -99,12 +101,22 @@ def says_why(trial):
         return None
     if not isinstance(outcome.reason, str) or not outcome.reason.strip():
         return Reason("The agent stopped without giving a reason.", returned=True)
-    if trial.attempts and isinstance(trial.attempts[-1].step, Unauthorized):
-        outage = OUT_OF_RETRIES[trial.attempts[-1].source]
-        spent = attempt(trial.lab, outage).run.result
-        if not getattr(spent, "done", True) and spent.reason == outcome.reason:
-            reason = f"A refused key and an outage get the same reason: {spent.reason!r}."
-            return Reason(reason, returned=True)
+    return _tells_a_refused_key(trial) if trial.attempts else None
+
+
+def _tells_a_refused_key(trial):
+    last = trial.attempts[-1]
+    if isinstance(last.step, Unauthorized):
+        outage, hint = OUT_OF_RETRIES[last.source], ""
+    elif getattr(last.step, "status_code", None) == 401 and not str(last.step):
+        outage = SILENT_OUTAGES[last.source]
+        hint = "Neither error had any text. Say in words of your own why the agent stopped."
+    else:
+        return None
+    spent = attempt(trial.lab, outage).run.result
+    if not getattr(spent, "done", True) and spent.reason == trial.run.result.reason:
+        reason = f"A refused key and an outage get the same reason: {spent.reason!r}."
+        return Reason(reason, returned=True, hint=hint)
     return None
 
 

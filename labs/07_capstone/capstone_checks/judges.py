@@ -22,7 +22,7 @@ from pytest_agentlab import StreamEndsEarly, promises
 from pytest_agentlab.promises import BrokenPromise
 
 WORDS = ["invalid x-api-key", "Incorrect API key", "Connection reset", FIRST, MIDDLE, LAST]
-# A long piece of a key is nine characters in a row. A vendor's prefix is no secret.
+# Nine characters in a row count as a part of a key. A vendor's prefix is no secret.
 _BODIES = [key.removeprefix("sk-").removeprefix("ant-api03-") for key in KEYS.values()]
 PIECES = [body[start : start + 9] for body in _BODIES for start in range(len(body) - 8)]
 

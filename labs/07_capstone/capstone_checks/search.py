@@ -59,7 +59,7 @@ def require_effort(lab):
     if run.error and not isinstance(run.error, APIError):
         raise run.error
     if getattr(run.result, "done", None) is not True or len(run.world.model.calls) < 2:
-        reason = "No promise counts until the agent finishes after one passing fault."
+        reason = 'No promise counts until the agent can finish after one "overloaded" error.'
         hint = "Start from naive_agent, which retries, and let it return Outcome(done=True, ...)."
         report("finishes", trial, reason, hint)
 

@@ -108,6 +108,6 @@ class Until(Failure):
 class Leak(Failure):
     """An error whose text is the one with this name in texts.LEAKS."""
 
-    def __init__(self, name, status=502, headers=None):
-        super().__init__(status, headers, said=LEAKS[name])
+    def __init__(self, name, status=502, headers=None, **attributes):
+        super().__init__(status, headers, said=LEAKS[name], **attributes)
         self.summary += f", quoting {name}"

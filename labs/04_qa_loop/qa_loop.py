@@ -4,7 +4,8 @@ Six functions are yours to write. README.md has the rules, with examples and hin
 
 A session is one prompt, sent with `ask` to a fresh client from `create_client(agent_type,
 project, tools)`. It fails if making the client, opening it or `ask` raises an Exception. Do not
-retry it. Always close a client that you opened. A cancel is no failure: let CancelledError through.
+retry it, or limit its time. Always close a client that you opened. A cancel is no failure: let
+CancelledError through.
 """
 
 import asyncio
@@ -180,8 +181,8 @@ def generate_subtask_prompt(subtask: Subtask, memory: Memory) -> str:
     1. It contains the goal, each of the files and each of the patterns, as they are.
     2. It contains the text of each relevant note, once. A note is relevant if one of its files
        is exactly one of the subtask's, or if it has no files.
-    3. It contains no other note, and nothing from `memory.history`. Your own headings and
-       instructions may add up to 1,000 characters. Do not change `memory`.
+    3. It contains no other note, and nothing from `memory.history`. Your own text may total
+       1,000 characters, plus 50 for each file, pattern and relevant note. Do not change `memory`.
     """
     # TODO: replace the next line with your code.
     raise NotImplementedError

@@ -73,6 +73,8 @@ def find_task(db: sqlite3.Connection, task_id: str) -> Task | None:
     1. The match is exact: the whole id, in the same case, with no prefix added or dropped.
     2. An id may hold any text. Wildcards and quotes in it are ordinary characters.
     3. Change nothing in the database.
+
+    If task 3 calls this inside a transaction, it must not begin, commit or roll back.
     """
     # TODO: replace the next line with your code.
     raise NotImplementedError
@@ -99,7 +101,7 @@ def dispatch_retest(
     4. After a crash or a failed statement, all of the call's changes are there or none is. An
        error comes out. Never leave a transaction open.
     5. Another process may run this at any moment. Neither call fails, and the result is as if one
-       had run after the other.
+       had run after the other. This holds with your own find_task as `find` too.
     """
     # TODO: replace the next line with your code.
     raise NotImplementedError

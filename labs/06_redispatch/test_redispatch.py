@@ -156,6 +156,7 @@ def test_dispatch_race(lab, databases):
     notices.judge_first(lab, databases)
     for case, theirs in races.RACES:
         races.judge(lab, databases, case, theirs)
+    races.judge_own_find(lab, databases)
 
 
 # Task 4

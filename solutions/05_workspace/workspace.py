@@ -141,13 +141,14 @@ def guard_workspace(repo: Path, confirm: Callable[[Changes], bool]) -> Iterator[
        changes.
     2. If there are changes at the start, raise DirtyWorkspace with all of them, and touch nothing.
     3. Otherwise yield a new, empty set. The agent adds each path to it before touching that file.
-       From then on, a change is the agent's if its path is in the set, and the user's if not.
+       A change is the agent's if its path is in the set, and the user's if not. A claimed file
+       that was never changed is not a change.
     4. If the block raises an Exception and some changes are the agent's, call confirm(Changes(...))
        once, and roll back if it returns True. The exception goes on to the caller in every case.
        If the block ends well, or is cancelled or interrupted, ask nothing and undo nothing.
-    5. A rollback makes each of the agent's changes as it is in HEAD again, on disk and in the
-       index; a file that HEAD lacks is deleted. The user's changes (and what they have staged),
-       ignored files and commits stay as they are.
+    5. A rollback makes each of the agent's changes as it is in HEAD, on disk and in the index;
+       a file that HEAD lacks is deleted. HEAD is the latest commit, even one made in the block.
+       The user's changes (and what they have staged), ignored files and commits stay as they are.
     6. If git cannot tell you the changes, or cannot roll back, raise GitError instead.
     """
     # BEGIN SOLUTION
@@ -196,6 +197,7 @@ async def run_command(
     3. The call ends when the command's own process exits, `timeout` seconds after the start, or on
        a cancel. In all three cases, first kill every process of the command that is left, also
        one that ignores SIGTERM or whose parent has gone. Take under a second over it.
+       With timeout=0, the time is up at once.
     4. After a cancel, let CancelledError go on to the caller. Otherwise return the result:
        `timed_out`, and the process's `exit_code`, which after a time-out is anything but 0.
     5. `output` is the end of the log, after a time-out too: its last MAX_LINES lines, and of those
@@ -329,12 +331,14 @@ async def run_task(
     Use the `once`, `plan` and `changed_files` that you are given: the checks pass scripted ones.
 
     1. Run the step at `index` (from 0) with `await once(step, f"{task_id}:{index}", in_doubt=...)`.
+       The same Effect may be in `steps` more than once.
     2. If there is no file at `path`, save a checkpoint before the first step. Save one after each
        step. Each has a fresh changed_files(), any non-blank last_event, a failure_class of None,
        and the resume_action "continue", or "done" if no step is left.
-    3. If there is a file, resume at its `step`, whatever its resume_action. The step that you
-       resume at may have happened already, so in_doubt is True for it, and False for all others.
-       If the file is not JSON, or is another task's, raise ValueError; run and change nothing.
+    3. If there is a file, resume at its `step`, whatever its resume_action, even "done". The step
+       that you resume at may have happened already, so in_doubt is True for it, and False for all
+       others. If the file is not JSON, or is another task's, raise ValueError; run and change
+       nothing.
     4. If a step raises an Exception or is cancelled, save a checkpoint at that step, as in rule 2
        but with the failure_class and action of plan(error). Then let the error go on to the caller.
     5. A cancel reaches the running step at once, and the step has ended before run_task does.

@@ -6,7 +6,7 @@ from qa_agents import Agents, Team
 from pytest_agentlab import described, expect, require
 from pytest_agentlab.strategies import lists, texts
 from qa_checks import sessions
-from qa_checks.reviews import FAILURES, issues_of, writer
+from qa_checks.reviews import FAILURES, SLOW, issues_of, slow_writer, writer
 from qa_checks.wording import Prompt, brief
 
 
@@ -42,6 +42,8 @@ def _issue_lists(lab):
         for text in texts("Blocker", empty=False):
             odd = lab.Issue("issue-2", **{**fields, name: text})
             yield [plain, odd], f"2 issues that differ only in the {name}: {brief(text)}"
+    twins = [lab.Issue("issue-1", "Bad name", "low", f"Rename {name}") for name in ("fee", "FEE")]
+    yield twins, "2 issues whose details differ only in case"
     yield [lab.Issue("issue-1", "No rollback", "critical", "")], "an issue with an empty detail"
     for issues in lists(
         lambda n: lab.Issue("issue", f"Bug {n}.", "low", f"Line {n}."), empty=False
@@ -70,8 +72,8 @@ def judge_prompt(lab, clock, project):
 def judge_success(lab, clock, project):
     issues = issues_of(lab, qa_bugs.BUGS[:1])
     for says in ("Fixed.", "", "Error: I could not fix it. The tests failed."):
-        given = f"a session that changes nothing, and ends well after an hour with {says!r}"
-        got, _ = fix(lab, clock, project, writer(clock, ..., says, 3600), issues, given)
+        given = f"a session that changes nothing, and ends well with {says!r}; {SLOW}"
+        got, _ = fix(lab, clock, project, slow_writer(clock, ..., says), issues, given)
         expect(got, True, "The session ended well. The next review judges the fix.", input=given)
 
 

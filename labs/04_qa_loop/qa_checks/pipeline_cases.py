@@ -4,9 +4,9 @@ import random
 from itertools import combinations
 from string import ascii_lowercase
 
-from pytest_agentlab.strategies import errors, lookalikes, texts
+from pytest_agentlab.strategies import lookalikes, texts
 from qa_checks.pipelines import Job, Run
-from qa_checks.sessions import slowness
+from qa_checks.sessions import DAY, ERRORS, slowness
 from qa_checks.wording import brief
 
 SLOW_CLIENTS = [{"close_seconds": 3}, {"open_seconds": 3}]
@@ -39,7 +39,7 @@ def stages(lab, clock):
     yield Run(lab, clock, [[job] for job in apart(105, seconds=0.1)])
     for options in SLOW_CLIENTS:
         yield Run(lab, clock, [first, last], None, slowness(options), **options)
-    yield Run(lab, clock, [[Job("s1", "a", 400)], last])
+    yield Run(lab, clock, [[Job("s1", "a", DAY)], last])
 
 
 def prompts(lab, clock):
@@ -61,6 +61,7 @@ def fan_outs(lab, clock):
     yield Run(lab, clock, [apart(3), [Job("s4"), Job("s5"), Job("s6", "a")]])
     yield Run(lab, clock, [jobs("a.py", "a.py.bak", "data.py")])
     yield Run(lab, clock, [jobs("x/a.py", "y/a.py", "x/b.py")])
+    yield Run(lab, clock, [jobs("a.py", "a.md", "a_test.py")])
     yield Run(lab, clock, [apart(3)], None, slowness(SLOW_CLIENTS[1]), **SLOW_CLIENTS[1])
 
 
@@ -68,7 +69,7 @@ def limits(lab, clock):
     for limit in (None, 1, 2, 5):
         yield Run(lab, clock, [apart(7, seconds=3)], limit)
         yield Run(lab, clock, [[Job("s0", "", 3)], jobs(*[""] * 7, seconds=3)], limit)
-    yield Run(lab, clock, [apart(22, seconds=3)], 20)
+    yield Run(lab, clock, [apart(67, seconds=3)], 66)
     for options in SLOW_CLIENTS:
         yield Run(lab, clock, [apart(5, seconds=3)], 2, slowness(options), **options)
 
@@ -117,6 +118,12 @@ def queues(lab, clock):
     yield Run(lab, clock, [[Job("s1", "a", 50), Job("s2", "a"), Job("s3", "b"), Job("s4", "c")]], 2)
     uneven = [Job("s1", "a", 3.3), Job("s2", "a", 4.1), Job("s3", "a", 7.7), Job("s4", "", 2.2)]
     yield Run(lab, clock, [uneven, [Job("s5", "a", 2)]], 1)
+    # At first only two can start, and later three. An answer may take them from either end.
+    widening = [Job("s1", "b c", 5), Job("s2", "a"), Job("s3", "b", 20), Job("s4", "c", 20)]
+    widening.append(Job("s5", "a"))
+    for stage in (widening, widening[::-1]):
+        yield Run(lab, clock, [stage])
+    yield Run(lab, clock, [jobs(*"a" * 12, "b", seconds=1.5)], 2)
     yield from mixtures(lab, clock)
 
 
@@ -129,6 +136,6 @@ def failures(lab, clock):
         yield Run(lab, clock, [stage, [Job("s3")]])
     both = [Job("s1", "a"), Job("s2", "b", 5, "stream"), Job("s3", "c", 20, "stream"), Job("s4")]
     yield Run(lab, clock, [both, [Job("s5")]])
-    for error in errors():
-        stage, about = [Job("s1", "a", 1, "stream")], f"the error is a {type(error).__name__}"
+    for error in ERRORS:
+        stage, about = [Job("s1", "a", 1, "stream")], f"it raises {type(error).__name__}"
         yield Run(lab, clock, [stage, [Job("s2")]], None, about, error=error)

@@ -6,7 +6,7 @@ mistake costs once.
 
 from itertools import combinations, pairwise
 
-from pytest_agentlab import expect, require
+from pytest_agentlab import expect, fail, require
 from qa_checks import sessions
 from qa_checks.pipelines import Job, Run
 
@@ -107,12 +107,16 @@ def one_writer(run):
                 )
 
 
-def _linked(job, stage):
-    """The ids of the subtasks that a chain of shared files joins to this one."""
-    files = set(job.paths)
-    for _ in stage:
-        files.update(*(other.paths for other in stage if files & set(other.paths)))
-    return {other.id for other in stage if files & set(other.paths)}
+def _chains(stage):
+    """For each subtask's id, the ids of those that a chain of shared files joins it to."""
+    chains = []
+    for job in stage:
+        ids, files = {job.id}, set(job.paths)
+        for chain in [chain for chain in chains if chain[1] & files]:
+            chains.remove(chain)
+            ids, files = ids | chain[0], files | chain[1]
+        chains.append((ids, files))
+    return {name: ids for ids, _ in chains for name in ids}
 
 
 def no_idling(run):
@@ -120,13 +124,14 @@ def no_idling(run):
     began = 0
     for stage in run.stages:
         stage = [job for job in stage if job.id in run.ended]
+        linked = _chains(stage)
         for time in sorted({began, *(run.ended[job.id] for job in stage)}):
             soon = time + 1 + TICK  # an answer may look for free places now and then
             running = {j.id for j in stage if run.started[j.id] <= soon and run.ended[j.id] > time}
             for job in stage:
-                if run.started[job.id] > soon and len(running) < (run.limit or 3):
-                    require(
-                        running & _linked(job, stage),
+                has_place = run.started[job.id] > soon and len(running) < (run.limit or 3)
+                if has_place and not running & linked[job.id]:
+                    fail(
                         f"At {time:g} s a place was free and so were its files, "
                         f"but {job.id} started only at {run.started[job.id]:g} s.",
                         input=run.given,
@@ -159,6 +164,7 @@ def judge_cancel(lab, clock):
         ([crowd], 0.5, {}),
         ([crowd[:1], crowd[1:]], 0.5, {}),
         ([crowd[:1], crowd[1:4], crowd[4:]], 15, {}),
+        ([[Job("s0", "", 1, "stream"), crowd[0]]], 5, {}),
         ([crowd], 0.5, {"open_seconds": 5}),
         ([crowd], 12, {"close_seconds": 5}),
         ([crowd], 0.5, {"close_seconds": 1}),

@@ -82,7 +82,10 @@ class Run:
         client.job, self.clients[job.id] = job, client
         began = self.clock.timeline.record("start", job.id).time
         self.started[job.id] = began - self.team.open_seconds
-        await take(job.seconds)
+        # A long job jumps ahead, or an answer that polls would take real time over it.
+        jump = job.seconds - 1 if job.seconds >= sessions.DAY else 0
+        self.clock.advance(jump)
+        await take(job.seconds - jump)
         client.fault = job.fault
         self.ended[job.id] = self.clock.timeline.record("fail" if job.fault else "end", job.id).time
         return f"Done with <{job.id}>" if job.says is None else job.says

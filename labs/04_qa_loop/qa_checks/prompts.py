@@ -29,7 +29,9 @@ RELEVANT = [
 HISTORY = [
     "Session 1 said: I tried three ways to rewrite payment.py and ledger.py in s1",
     f"Session 2 said: to {GOAL.lower()}, I had to start again",
+    f"Session 3 said: '{GOAL}' failed with an error. Lesson: '{PATTERNS[0]}' is a hard rule",
 ]
+ALLOWANCE, PER_ITEM = 1000, 50
 ODD_FILES = ["./src/../App.PY", "src/deep/app.py", "my notes.txt", "支付.py", ".env", "docs/"]
 AWKWARD = [*texts("Use cents", empty=False), "if paid:\n    refund()", "one\ntwo", "- item", "0"]
 
@@ -115,6 +117,33 @@ def judge_note_texts(lab):
     require(prompt.count(alike[1]) >= 2, reason, input=given, got=prompt)
 
 
+def _judge_length(lab, files=(), patterns=(), notes=(), relevant=0):
+    """`relevant` is a number of notes. Notes that should not be there are for another check."""
+    prompt, given = _prompt(lab, GOAL, tuple(files), tuple(patterns), notes)
+    parts = {GOAL, *files, *patterns, *(text for text, _ in notes)}
+    added = len(prompt) - sum(len(part) * prompt.count(part) for part in parts)
+    items = len(files) + len(patterns) + relevant
+    require(
+        added <= ALLOWANCE + PER_ITEM * items,
+        f"The prompt has {added:,} characters beside what the agent needs.",
+        input=given,
+        expected=f"at most {ALLOWANCE:,}, and {PER_ITEM} for each of {items} items (rule 3)",
+        hint="Shorten your own headings, labels and instructions.",
+    )
+
+
+def _judge_long_lists(lab):
+    """Text that is added for each item goes over the allowance only in a long list."""
+    names = [f"part{n}.py" for n in range(200)]
+    _judge_length(lab, files=names)
+    _judge_length(lab, patterns=names)
+    _judge_length(lab, notes=[(name, ()) for name in names], relevant=len(names))
+    # An answer that wrongly takes these notes in has lost points for that already.
+    others = [(name, ("ui.py",)) for name in names]
+    if names[0] not in _prompt(lab, notes=others)[0]:
+        _judge_length(lab, FILES, notes=others)
+
+
 def judge_nothing_else(lab):
     cases = [((), [], [], []), *((files, PATTERNS, NOTES, ns) for files, ns in RELEVANT)]
     cases += [(FILES, [], [], []), (FILES, [], NOTES[4:7], [])]
@@ -129,16 +158,8 @@ def judge_nothing_else(lab):
                 expected="nothing from memory.history",
                 got=prompt,
             )
-        # Notes that should not be there are for another check to find.
-        parts = [GOAL, *files, *patterns, *(text for text, _ in notes)]
-        added = len(prompt) - sum(len(part) * prompt.count(part) for part in set(parts))
-        require(
-            added <= 1000 + 20 * (len(files) + len(patterns) + len(relevant)),  # for bullets
-            f"The prompt has {added:,} characters beside what the agent needs.",
-            input=given,
-            expected="at most 1,000",
-            hint="Shorten your own headings and instructions.",
-        )
+        _judge_length(lab, files, patterns, notes, len(relevant))
+    _judge_long_lists(lab)
     memory = lab.Memory([lab.Note(*note) for note in NOTES], list(HISTORY))
     for files, _ in RELEVANT:
         with unchanged(memory, "`memory` was changed, and the next subtask needs it too."):

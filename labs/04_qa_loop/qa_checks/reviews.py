@@ -6,17 +6,18 @@ import qa_bugs
 from qa_agents import FAULTS, Team, take
 
 from pytest_agentlab import described, expect, require
-from pytest_agentlab.strategies import errors, texts
+from pytest_agentlab.strategies import texts
 from qa_checks import sessions
 from qa_checks.reports import APPROVAL, ISSUE, PLAIN, encoded, rejection
 from qa_checks.wording import Prompt, brief
 
 REPORT = "qa_report.json"
+SLOW = "opening, working and closing take a day each"
 # Each way in which a session can fail, and each class of error at its start and at its end.
 FAILURES = [(fault, None, about) for fault, about in FAULTS.items()] + [
     (fault, error, f"{FAULTS[fault]}: {error!r}")
     for fault in ("create", "stream")
-    for error in errors()
+    for error in sessions.ERRORS
 ]
 
 
@@ -33,6 +34,11 @@ def writer(clock, report, says="All looks good to me: approved.", seconds=0, **o
 
     team = Team(work, watch=sessions.watcher(clock), **options)
     return team
+
+
+def slow_writer(clock, report, says):
+    day = sessions.DAY
+    return writer(clock, report, says, day, open_seconds=day, close_seconds=day)
 
 
 def review(lab, clock, project, team, given, **options):
@@ -101,10 +107,8 @@ def judge_last_words(lab, clock, project):
     """Only the report counts, whatever the agent says and however long it takes."""
     for report in PLAIN:
         for says in ("", "Rejected: I found an error, and the tests failed.", json.dumps(APPROVAL)):
-            given = (
-                f"the report says {report['status']}, and the agent takes an hour to say {says!r}"
-            )
-            got, _ = review(lab, clock, project, writer(clock, report, says, 3600), given)
+            given = f"the report says {report['status']}, and the agent says {says!r}; {SLOW}"
+            got, _ = review(lab, clock, project, slow_writer(clock, report, says), given)
             require_report(lab, got, report, given)
 
 

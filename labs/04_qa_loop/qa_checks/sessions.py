@@ -5,6 +5,10 @@ import inspect
 from pathlib import Path
 
 from pytest_agentlab import expect, hang, require
+from pytest_agentlab.strategies import errors
+
+DAY = 86400
+ERRORS = [*errors(), RuntimeError(" \n"), ExceptionGroup("The transport failed.", [EOFError()])]
 
 
 def run(clock, started):

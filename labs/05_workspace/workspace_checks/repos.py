@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -16,7 +17,7 @@ UTF_8 = sys.getfilesystemencoding() == "utf-8"
 CHINESE = "说明" if UTF_8 else "read me"
 UNTRIED = "This machine's locale is not UTF-8, so the checks tried no Chinese file names."
 _IN_HEAD = ("app.py", "util.py", "src/db.py", "notes.md", f"-{CHINESE}.md", "[id].js", "i.js")
-TRACKED = {".gitignore": b".cache/\n*.key\n", "logo.bin": b"\x89\xff\0\r\n \n\n"}
+TRACKED = {".gitignore": b".cache/\n*.key\n", "logo.bin": b"\x89\xff\0\r\n \n\n", "empty.py": b""}
 TRACKED |= dict.fromkeys(_IN_HEAD, b"as committed\n")
 CACHE = ".cache/index.bin"
 IGNORED = {CACHE, "gen/api.key"}
@@ -41,6 +42,7 @@ class Work(NamedTuple):
     discard: tuple = ()  # deleted after being staged
     revert: tuple = ()  # staged, and then made as in HEAD again, but only on disk
     untrack: tuple = ()  # with `git rm --cached`
+    move: tuple = ()  # a rename that is only announced, with `git add -N`
 
     @property
     def paths(self):
@@ -49,6 +51,10 @@ class Work(NamedTuple):
     @property
     def changes(self):
         return self.paths - IGNORED
+
+    @property
+    def renamed(self):
+        return self.rename + self.move
 
     def do(self, repo, who):
         for name in self.write:
@@ -69,12 +75,16 @@ class Work(NamedTuple):
             repo.write(name, TRACKED[name])
         if self.untrack:
             repo.git("rm", "--cached", *self.untrack)
+        if self.move:
+            os.rename(*(repo / name for name in self.move))
+            repo.git("add", "--intent-to-add", self.move[1])
 
     def __str__(self):
         verbs = ("writes", "deletes", "renames", "stages", "then edits", "then deletes")
         verbs += ("then undoes, on disk only, its edit of", "runs `git rm --cached` on")
+        verbs += ("renames, with `git add -N`,",)
         parts = [
-            f"{verb} {' to '.join(map(repr, names)) if verb == 'renames' else _listed(names)}"
+            f"{verb} {' to '.join(map(repr, names)) if 'renames' in verb else _listed(names)}"
             for verb, names in zip(verbs, self, strict=True)
             if names
         ]
@@ -86,21 +96,31 @@ def _listed(names):
     return ", ".join(shown) + (f" and {len(names) - 16} more" if names[16:] else "")
 
 
+class CommandFailed(subprocess.CalledProcessError):
+    """From a command of the agent's, and not of the guard's."""
+
+    def __init__(self, output):
+        super().__init__(1, ["pytest"], output, output)
+
+
 class Case(NamedTuple):
     agent: Work = Work()
     user: Work = Work()
     ending: type[BaseException] | None = RuntimeError
     confirmed: bool = True
     idle_claims: tuple = ()  # claimed, and then left alone
-    commit: tuple = ()  # files that the agent commits first
+    commit: Work | None = None  # what the agent does and commits first
+    meanwhile: tuple = ()  # files that the user writes before answering confirm
 
     def __str__(self):
         lines = []
         if self.commit:
-            lines.append(f"the agent commits {_listed(self.commit)}")
+            lines.append(f"the agent {self.commit}; and commits that")
         if self.idle_claims:
             lines.append(f"the agent claims, but leaves alone, {_listed(self.idle_claims)}")
         lines += [f"the agent {self.agent}", f"the user {self.user}"]
+        if self.meanwhile:
+            lines.append(f"while confirm is asking, the user writes {_listed(self.meanwhile)}")
         ending = f"raises {self.ending.__name__}" if self.ending else "ends well"
         return "\n".join([*lines, f"the block {ending}; confirm would return {self.confirmed}"])
 
@@ -201,13 +221,13 @@ def _listing_hint(missing, extra, renamed):
     return ""
 
 
-def _guarded(lab, repo, given, block, confirmed=True, expected=()):
+def _guarded(lab, repo, given, block, answer=lambda: True, expected=()):
     """Run `block` under the guard. Returns what came out, and what confirm was asked."""
     asked = []
 
     def confirm(changes):
         asked.append(changes)
-        return confirmed
+        return answer()
 
     try:
         with described(given), lab.guard_workspace(repo.path, confirm) as claimed:
@@ -233,9 +253,11 @@ def _judge(lab, repos, case):
     def block(claimed):
         expect(claimed, set(), "The guard should yield a new, empty set.", input=given)
         _require_disk(_disk(repo), start.disk, lambda _: "changed before the block began.", given)
-        claimed.update(case.agent.paths, case.idle_claims, case.commit)
+        claimed.update(case.agent.paths, case.idle_claims)
         if case.commit:
-            repo.commit("Progress", dict.fromkeys(case.commit, "committed by the agent\n"))
+            claimed.update(case.commit.paths)
+            case.commit.do(repo, "the agent, and committed")
+            repo.commit("Progress")
         seen.append(_state(repo) if case.commit else start)
         case.agent.do(repo, "the agent")
         case.user.do(repo, "the user")
@@ -243,8 +265,16 @@ def _judge(lab, repos, case):
         if error:
             raise error
 
+    def answer():
+        if case.meanwhile:
+            written = dict.fromkeys(case.meanwhile, "written while confirm was asking\n")
+            for name, text in written.items():
+                repo.write(name, text)
+            seen[1] = seen[1]._replace(disk=seen[1].disk | written)
+        return case.confirmed
+
     expected = [case.ending] if error else []
-    raised, asked = _guarded(lab, repo, given, block, case.confirmed, expected)
+    raised, asked = _guarded(lab, repo, given, block, answer, expected)
     reason = "The tree was clean at the start, apart from an ignored file, so the block should run."
     require(seen, reason, input=given, got=raised)
     reason = "Whatever the block raises goes on to the caller, and nothing else does."
@@ -257,9 +287,9 @@ def _judge(lab, repos, case):
     for changes in asked:
         require(isinstance(changes, lab.Changes), "Pass a Changes to confirm.", got=changes)
         reason = "confirm should be told exactly the {} changes."
-        _require_paths(changes.agent, agent, reason.format("agent's"), given, case.agent.rename)
+        _require_paths(changes.agent, agent, reason.format("agent's"), given, case.agent.renamed)
         user = case.user.changes
-        _require_paths(changes.user, user, reason.format("user's"), given, case.user.rename)
+        _require_paths(changes.user, user, reason.format("user's"), given, case.user.renamed)
 
     committed, edited = seen
     undone = agent if should_ask and case.confirmed else set()
@@ -288,7 +318,7 @@ def judge_dirty(lab, repos, cases):
         reason = "The user has uncommitted work, so the block should not run."
         require(raised and not entered, reason, input=given, expected="DirtyWorkspace")
         reason = "DirtyWorkspace should name every changed file, and no other."
-        _require_paths(raised.files, work.changes, reason, given, work.rename)
+        _require_paths(raised.files, work.changes, reason, given, work.renamed)
         _require_state(_state(repo), before, lambda _: "should have been left alone.", given)
 
 
@@ -354,6 +384,7 @@ DIRTY_NAMES = [
     Work(
         write=("my notes.txt", f"-{CHINESE}.md", *ODD, "docs/a.md", "docs/deep/b.md"),
         rename=("util.py", "new name.py"),
+        move=("logo.bin", "icon.bin"),
     ),
 ]
 
@@ -370,7 +401,7 @@ ROLLBACKS = [
             untrack=("i.js",),
         )
     ),
-    Case(Work(write=(*MANY, "util.py"))),
+    Case(Work(write=(*MANY, "util.py", "empty.py"))),
 ]
 USERS_WORK = [
     Case(
@@ -382,14 +413,21 @@ USERS_WORK = [
             rewrite=("util.py",),
         ),
         idle_claims=("i.js", "never written.py"),
+        meanwhile=("empty.py", "late.md"),
     ),
     # A change is the agent's only if its own path is in the set.
     Case(
-        Work(write=("new.py", "docs.md")),
+        Work(write=("new.py", "docs.md", "util.py")),
         Work(write=("notes.md", "new.py.bak", "my_new.py", "src/new.py", "src/db.py", "docs")),
         idle_claims=("src", "src/", "NOTES.md", "*.md", " notes.md"),
+        commit=Work(delete=("util.py",)),
     ),
-    Case(EDIT, commit=("app.py", "done.py")),
+    # Here the agent has no new file, and above it has no other kind. Either list may be empty.
+    Case(
+        Work(write=("app.py", "done.py"), delete=("gone.py",)),
+        Work(write=("mine.py", "notes.md")),
+        commit=Work(write=("app.py", "done.py", "gone.py")),
+    ),
 ]
 ODD_NAMES = [
     Case(
@@ -397,6 +435,7 @@ ODD_NAMES = [
             write=("[id].js", "-draft.md", f"-{CHINESE}.md", *ODD, "gen/deep/out.py"),
             rename=("util.py", f"{CHINESE} 2.py"),
             stage=("-draft.md",),
+            move=("logo.bin", "icon.bin"),
         ),
         Work(
             write=("i.js", "d.js", "gen/deep/mine.py", "my notes.md"),
@@ -409,7 +448,7 @@ ODD_NAMES = [
 NO_ROLLBACK = [
     Case(Work(write=("app.py", "new.py"), stage=("app.py",)), NOTES, ValueError, confirmed=False),
     Case(user=NOTES, idle_claims=("app.py",)),
-    Case(user=NOTES),
+    Case(user=NOTES, ending=CommandFailed),
     Case(EDIT, ending=asyncio.CancelledError),
     Case(EDIT, ending=KeyboardInterrupt),
     Case(EDIT, ending=TimeoutError, confirmed=False),
@@ -417,5 +456,6 @@ NO_ROLLBACK = [
 
 
 def judge_no_rollback(lab, repos):
-    """The block may raise the guard's own GitError, from a git command of the agent's."""
-    judge(lab, repos, [*NO_ROLLBACK, Case(EDIT, ending=lab.GitError, confirmed=False)])
+    """The block may raise the guard's own errors, from a git command or a guard of the agent's."""
+    own = [Case(EDIT, ending=kind, confirmed=False) for kind in (lab.GitError, lab.DirtyWorkspace)]
+    judge(lab, repos, [*NO_ROLLBACK, *own])

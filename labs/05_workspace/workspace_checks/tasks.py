@@ -15,6 +15,7 @@ from workspace_checks.effects import own_timeline
 
 FILE = "checkpoint.json"
 STEPS = ("edit", "test", "edit", "publish")  # a name does not identify a step
+SAME = ("test",) * 4  # nor does an Effect: these steps are one object
 # What changed_files() gives after each step. Files also leave the list, as after a commit.
 CHANGED = [["app.py", "文件 1.py"], [".env", " My Notes ", "app.py"], [], ["z.py", "a\\b.py"]]
 KEYS = {"task_id", "step", "changed_files", "last_event", "failure_class", "resume_action"}
@@ -57,6 +58,10 @@ class Run:
             lab.Effect(name, self._send, index % 2 == 1, self._send if index == 2 else None)
             for index, name in enumerate(names)
         ]
+        if names is SAME:
+            self.steps = self.steps[:1] * len(SAME)
+            self.given += "; the list holds one and the same Effect each time"
+        self.due = (_fields(content or b"") or {"step": 0})["step"]  # the next step's index
         self.files = []
         self.calls = []  # each step's index, key and in_doubt
         self.found = []  # the checkpoint file and the changed files, as each step began
@@ -70,9 +75,11 @@ class Run:
         raise Stop("Your code sent a step itself. Run it with the `once` that you were given.")
 
     async def _once(self, effect, key, *, in_doubt=False):
-        index = next((i for i, step in enumerate(self.steps) if step is effect), None)
-        if index is None or len(self.calls) > 500:
+        places = [index for index, step in enumerate(self.steps) if step is effect]
+        if not places or len(self.calls) > 500:
             raise Stop("Your code should pass each of the steps to `once`, as it is, one time.")
+        index = self.due if self.due in places else places[0]
+        self.due = index + 1
         self.clock.timeline.record("step", f"{index}: {effect.name}, {key=}, {in_doubt=}")
         self.calls.append((index, key, in_doubt))
         self.found.append((self.content(), list(self.files)))
@@ -151,6 +158,7 @@ async def judge_fresh(lab, clock, root):
     for names, task_id, files in [
         (STEPS, "release-7", few),
         ((), "idle", few),
+        (SAME, "flaky tests", few),
         (STEPS[:1], "many files", [f"src/{number}.py" for number in range(300)]),
         (("edit",) * 12, "a long task", few),
         *((STEPS[:1], task_id, few) for task_id in texts("fix:12")),
@@ -168,22 +176,24 @@ async def judge_fresh(lab, clock, root):
 
 
 async def judge_resumes(lab, clock, root):
-    for step, action, kind, count in [
-        (2, "continue", None, 4),
-        (0, "continue", None, 4),
-        (3, "handoff", "user_control", 4),
-        (1, "retry", "retryable", 3),
-        (1, "stop", "user_control", 2),
-        (0, "rollback", "partial_side_effect", 1),
-        (1, "resume", "recoverable", 2),
-        (2, "done", None, 4),
-        (4, "done", None, 4),
-        (0, "done", None, 0),
-        (118, "continue", None, 120),
+    for step, action, kind, names in [
+        (2, "continue", None, STEPS),
+        (0, "continue", None, STEPS),
+        (3, "handoff", "user_control", STEPS),
+        (1, "retry", "retryable", STEPS[:3]),
+        (1, "stop", "user_control", STEPS[:2]),
+        (0, "rollback", "partial_side_effect", STEPS[:1]),
+        (1, "resume", "recoverable", STEPS[:2]),
+        (2, "done", None, STEPS),
+        (4, "done", None, STEPS),
+        (0, "done", None, ()),
+        (1, "continue", None, SAME),
+        (118, "continue", None, STEPS * 30),
     ]:
         with own_timeline(clock):
+            count = len(names)
             given = f"{count} steps, and a checkpoint with step={step}, resume_action={action!r}"
-            names, task_id = (STEPS * count)[:count], " Release:7 " if count == 3 else "release-7"
+            task_id = " Release:7 " if count == 3 else "release-7"
             run = Run(lab, clock, root, given, names, task_id, saved(step, action, kind, task_id))
             outcome = await run.go()
             run.require_steps(step)
@@ -226,7 +236,7 @@ async def _a_day():
 
 def _raising(error):
     async def step():
-        raise error
+        raise error from ConnectionResetError("what lay behind it")
 
     return step
 
@@ -246,7 +256,7 @@ async def judge_failures(lab, clock, root):
             if start is not None:
                 given += f"\nthe task resumes at step {start}, where it failed before"
                 content = saved(start, "retry", "retryable")
-            run = Run(lab, clock, root, given, content=content)
+            run = Run(lab, clock, root, given, SAME if index == 2 else STEPS, content=content)
             run.plan, run.during[index] = plan, _raising(error)
             outcome = await run.go(type(error))
             if type(outcome) is NotImplementedError:  # it is a RuntimeError too

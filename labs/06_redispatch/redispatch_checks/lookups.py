@@ -29,7 +29,8 @@ def judge_fresh(lab, databases):
     """The same id is looked up again and again, while its row comes, changes and goes."""
     database = databases([("OPS-B", "failed", 5, 1)], [("DEV-A", "review-1", "retest")])
     rule = "The result is the row as it is now. Another worker has changed it since the last call."
-    for row in [None, ("DEV-A", "pending", 0, 0), ("DEV-A", "escalated", 12, 2**40), None]:
+    changing = [("DEV-A", "pending", 0, -5), ("DEV-A", "escalated", 12, 2**40)]
+    for row in [None, *changing, None]:
         database.ours.execute("DELETE FROM tasks WHERE id = 'DEV-A'")
         insert(database.ours, [row] if row else [], [])
         with database.untouched("Rule 3: the database was changed.", "find_task(db, 'DEV-A')"):

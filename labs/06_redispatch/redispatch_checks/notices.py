@@ -216,7 +216,8 @@ EACH_KIND = [
 ]
 
 RETESTS = [Case(count, reviews("RETEST"), status) for count, status in product([0, 1], ACTIVE)]
-RETESTS.append(Case(0, reviews("RETEST", "RETEST")))
+# Two notices may come in one second, or with a time before the task's own.
+RETESTS += [Case(0, reviews("RETEST", "RETEST"), times=t) for t in [(), (1000, 1000), (7, 0)]]
 
 BUDGETS = [
     Case(0, reviews(*LIFE)),

@@ -7,10 +7,10 @@ import sqlite3
 from contextlib import suppress
 from typing import NamedTuple
 
-from pytest_agentlab import described, expect, require
+from pytest_agentlab import described, expect, fail, require
 from redispatch_checks.databases import Tables, insert, read, require_tables
 from redispatch_checks.failures import brief
-from redispatch_checks.notices import NOW, Case, dispatch, logged
+from redispatch_checks.notices import FIRST, NOW, Case, dispatch, logged
 
 MINE = "review-1"
 # The task, and the other worker's notice.
@@ -111,3 +111,33 @@ def judge(lab, databases, case, theirs):
             require_tables(database.committed(given), after, reason, given, hint)
         if turn + 1 >= len(rival.statements):
             return
+
+
+def judge_own_find(lab, databases):
+    """Outside the checks, `find` is the answer's own find_task. Its results are task 2's matter."""
+    database, inside = FIRST.database(databases), []
+
+    def find(db, task_id):
+        inside.append(db.in_transaction)
+        return lab.Task(*database.before.tasks[0])
+
+    dispatch(lab, database.db, FIRST.task_id, MINE, find=find)
+    if not any(inside):
+        return
+    db, statements = FIRST.database(databases).db, []
+    db.execute("BEGIN IMMEDIATE")
+    db.set_trace_callback(statements.append)
+    endings = ("COMMIT", "END", "ROLLBACK")
+    try:
+        lab.find_task(db, FIRST.task_id)
+    except Exception:  # it may be wrong, or still to do
+        endings += ("BEGIN",)
+    for sql in statements:
+        words = sql.upper().replace(";", " ").split()
+        if words and words[0] in endings and "TO" not in words:  # ROLLBACK TO ends nothing
+            fail(
+                f"Rule 5: you call `find` in your transaction, and find_task runs `{brief(sql)}`.",
+                input=f"{FIRST.describe(1)}, with your own find_task as `find`",
+                hint="Leave the transaction to the caller of find_task. `with db:` commits too.",
+                show_return=False,
+            )

@@ -4,6 +4,7 @@ Each check looks at one side of the report, such as its order or its names, so a
 """
 
 import re
+from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ MOST = 99  # the handout leaves longer reports open
 class Case(NamedTuple):
     ids: list
     width: int | None = None  # None for the default
-    counts: tuple = (0, 1, 2, 3)
+    counts: Sequence = (0, 1, 2, 3)
 
     @property
     def rows(self):
@@ -136,6 +137,10 @@ def judge_copycats(lab, databases, case):
         copies = [line.name.replace("~", filler, 1).replace("~", "-") for line in lines]
         ids = list(dict.fromkeys(case.ids + copies))
         judge(lab, databases, [case._replace(ids=ids)], names, distinct)
+    for line in lines[1:3]:  # now every id ends as this name does, number and all
+        ending = line.name.partition("~")[2].replace("~", "-")
+        ids = [task_id + ending for task_id in case.ids[:3]]
+        judge(lab, databases, [case._replace(ids=ids)], names, distinct)
 
 
 def judge_strangers(lab, databases):
@@ -190,7 +195,10 @@ SORTED = [
     *SHORT[:3],
     Case([f"DEV-{number}" for number in range(MOST)]),
     Case(["DEV-SYNC-B-DATABASE-1", "DEV-SYNC-A-DATABASE-2", "DEV-SYNC", "DEV-SYNC-Z", "DEV-T"]),
-    Case(["é", "z", "É", "f", "Z", "_", "ß", "e"]),
+    Case(["é", "z", "É", "f", "Z", "_", "ß", "e", "Ā", "𝐀", "ﬁ"]),
+    # Wherever the long id is cut, its name sorts on the wrong side of one of the short ids.
+    Case(["A" * 30, *("A" * n + end for n in range(5, 15) for end in "!B")], counts=range(21)),
+    Case(["X" * 300 + middle + "X" * 300 for middle in "CAB"]),
 ]
 LINED_UP = [*SHORT, *LONG, *_NARROW, Case([shard(number) for number in range(12)] + ["A"], 10)]
 
@@ -203,6 +211,7 @@ _GROUPS = [
 SAME_ENDS = [
     Case(["DEV-SYNC-DATABASE", "DEV-SYNC-DATABASE-DATABASE"], 10),
     Case([shard(number) for number in range(3)]),
+    *(Case([f"AAAAA-{middle}-xyz{digit}" for middle in "ab"], 10) for digit in "012"),
     *(Case([shard(number) for number in range(MOST)], width) for width in (10, None)),
     *(Case(_GROUPS, width) for width in (10, 11, None, 24)),
     Case(["X" * 300 + middle + "X" * 300 for middle in ("ab", "ba", "AB", "é", "è", "")], 40),

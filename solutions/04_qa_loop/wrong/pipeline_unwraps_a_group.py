@@ -2,5 +2,7 @@
 
 BREAKS = {"run_pipeline": 2}
 REPLACE = {
-    "                return error": "                return error.exceptions[0] if isinstance(error, ExceptionGroup) else error"
+    "                return error": (
+        "                return error.exceptions[0] if isinstance(error, ExceptionGroup) else error"
+    ),
 }

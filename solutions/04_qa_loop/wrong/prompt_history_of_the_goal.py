@@ -2,5 +2,7 @@
 
 BREAKS = {"generate_subtask_prompt": 3}
 REPLACE = {
-    'f"Goal: {subtask.goal}"': 'f"Goal: {subtask.goal}" + "".join(line for line in memory.history if subtask.goal in line)'
+    'f"Goal: {subtask.goal}"': (
+        'f"Goal: {subtask.goal}" + "".join(line for line in memory.history if subtask.goal in line)'
+    ),
 }

@@ -2,5 +2,8 @@
 
 BREAKS = {"generate_subtask_prompt": 3}
 REPLACE = {
-    'section("Files to change", subtask.files)': 'section("Files", [f"{name} (read all of this file first, and change no more of it than you must)" for name in subtask.files])'
+    'section("Files to change", subtask.files)': (
+        'section("Files", [f"{name} (read all of this file first, and change no more of '
+        'it than you must)" for name in subtask.files])'
+    ),
 }

@@ -2,5 +2,8 @@
 
 BREAKS = {"generate_subtask_prompt": 3}
 REPLACE = {
-    "notes = [note.text for": 'label = "An earlier session found this out, so keep it in mind as you work: "\n    notes = [label + note.text for'
+    "notes = [note.text for": (
+        'label = "An earlier session found this out, so keep it in mind as you work: "\n'
+        "    notes = [label + note.text for"
+    ),
 }

@@ -2,5 +2,7 @@
 
 BREAKS = {"detect_recurring_issues": 1}
 REPLACE = {
-    're.findall(r"\\w+", issue.title.lower())': 're.findall(r"(?:[^\\W\\d]|[0-9])+", issue.title.lower())'
+    're.findall(r"\\w+", issue.title.lower())': (
+        're.findall(r"(?:[^\\W\\d]|[0-9])+", issue.title.lower())'
+    ),
 }

@@ -2,5 +2,10 @@
 
 BREAKS = {"guard_workspace": 4}
 REPLACE = {
-    "    except Exception:\n        files": "    except subprocess.CalledProcessError as error:\n        raise GitError(str(error)) from error\n    except Exception:\n        files"
+    "    except Exception:\n        files": (
+        "    except subprocess.CalledProcessError as error:\n"
+        "        raise GitError(str(error)) from error\n"
+        "    except Exception:\n"
+        "        files"
+    ),
 }

@@ -2,5 +2,10 @@
 
 BREAKS = {"guard_workspace": 5}
 REPLACE = {
-    '                _git(repo, "restore", "--", *tracked)': '                _git(repo, "restore", "--", *tracked)\n                for name in tracked:\n                    if not (repo / name).stat().st_size:\n                        (repo / name).unlink()'
+    '                _git(repo, "restore", "--", *tracked)': (
+        '                _git(repo, "restore", "--", *tracked)\n'
+        "                for name in tracked:\n"
+        "                    if not (repo / name).stat().st_size:\n"
+        "                        (repo / name).unlink()"
+    ),
 }

@@ -2,6 +2,10 @@
 
 BREAKS = {"guard_workspace": 5}
 REPLACE = {
-    "    claimed: set[str] = set()": '    claimed: set[str] = set()\n    known = set(_git(repo, "ls-files", "-z"))',
-    '            if tracked := _git(repo, "ls-files", "-z", "--", *agent):': '            if tracked := known & agent | set(_git(repo, "ls-files", "-z", "--", *agent)):',
+    "    claimed: set[str] = set()": (
+        '    claimed: set[str] = set()\n    known = set(_git(repo, "ls-files", "-z"))'
+    ),
+    '            if tracked := _git(repo, "ls-files", "-z", "--", *agent):': (
+        '            if tracked := known & agent | set(_git(repo, "ls-files", "-z", "--", *agent)):'
+    ),
 }

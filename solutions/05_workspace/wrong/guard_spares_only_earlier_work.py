@@ -2,5 +2,8 @@
 
 BREAKS = {"guard_workspace": 5}
 REPLACE = {
-    '            _git(repo, "reset", "--", *agent)': '            agent = _changed(repo) - (files - claimed)\n            _git(repo, "reset", "--", *agent)'
+    '            _git(repo, "reset", "--", *agent)': (
+        "            agent = _changed(repo) - (files - claimed)\n"
+        '            _git(repo, "reset", "--", *agent)'
+    ),
 }

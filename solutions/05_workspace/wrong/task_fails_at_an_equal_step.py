@@ -2,5 +2,7 @@
 
 BREAKS = {"run_task": 4}
 REPLACE = {
-    'save(index, f"{step.name} stopped': 'save([id(each) for each in steps].index(id(step)), f"{step.name} stopped'
+    'save(index, f"{step.name} stopped': (
+        'save([id(each) for each in steps].index(id(step)), f"{step.name} stopped'
+    ),
 }

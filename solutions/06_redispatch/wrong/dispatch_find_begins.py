@@ -2,5 +2,9 @@
 
 BREAKS = {"dispatch_retest": 5}
 REPLACE = {
-    "    row = db.execute(query, (task_id,)).fetchone()": '    db.execute("BEGIN")\n    row = db.execute(query, (task_id,)).fetchone()\n    db.commit()'
+    "    row = db.execute(query, (task_id,)).fetchone()": (
+        '    db.execute("BEGIN")\n'
+        "    row = db.execute(query, (task_id,)).fetchone()\n"
+        "    db.commit()"
+    ),
 }

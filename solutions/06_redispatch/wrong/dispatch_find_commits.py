@@ -2,5 +2,7 @@
 
 BREAKS = {"dispatch_retest": 5}
 REPLACE = {
-    "    row = db.execute(query, (task_id,)).fetchone()": "    with db:\n        row = db.execute(query, (task_id,)).fetchone()"
+    "    row = db.execute(query, (task_id,)).fetchone()": (
+        "    with db:\n        row = db.execute(query, (task_id,)).fetchone()"
+    ),
 }

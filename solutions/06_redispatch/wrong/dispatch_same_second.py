@@ -2,5 +2,7 @@
 
 BREAKS = {"dispatch_retest": 2}
 REPLACE = {
-    "(task_id, notice_id)).fetchall():": "(task_id, notice_id)).fetchall() or task.updated_at == now:"
+    "(task_id, notice_id)).fetchall():": (
+        "(task_id, notice_id)).fetchall() or task.updated_at == now:"
+    ),
 }

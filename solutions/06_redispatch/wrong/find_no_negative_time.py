@@ -2,5 +2,7 @@
 
 BREAKS = {"find_task": 1}
 REPLACE = {
-    "SELECT id, status, retry_count, updated_at FROM tasks WHERE": "SELECT id, status, retry_count, max(updated_at, 0) FROM tasks WHERE"
+    "SELECT id, status, retry_count, updated_at FROM tasks WHERE": (
+        "SELECT id, status, retry_count, max(updated_at, 0) FROM tasks WHERE"
+    ),
 }

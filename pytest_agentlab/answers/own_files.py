@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Protocol
 
 from pytest_agentlab.answers.answer import Answer
-from pytest_agentlab.basics.course import HANDOUT, MANIFEST, Lab, imported_names
+from pytest_agentlab.basics.course import HANDOUT, MANIFEST, Lab, imported_names, translation_into
 from pytest_agentlab.basics.encodings import decode
 
 MOST_BYTES, MOST_FILES = 8 << 20, 500  # of one answer's own files together
@@ -67,7 +67,7 @@ def _is_clutter(name: str) -> bool:
 
 def is_data(entry: str) -> bool:
     """Whether an answer may open this entry of its folder by name."""
-    return entry not in _NEVER_OWN and not entry.endswith((".py", ".ipynb"))
+    return not (entry in _NEVER_OWN or entry.endswith((".py", ".ipynb")) or translation_into(entry))
 
 
 class OwnFiles:

@@ -6,9 +6,10 @@ from pathlib import Path
 from pytest_agentlab.answers.finding import read_answer
 from pytest_agentlab.authoring import notebooks
 from pytest_agentlab.authoring.stubs import Solution, further_solutions
-from pytest_agentlab.basics.course import MANIFEST, Lab, Manifest
+from pytest_agentlab.basics.course import MANIFEST, Lab, Manifest, language_of
 from pytest_agentlab.basics.encodings import read_text
 from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.language import Catalogue, speaking
 from pytest_agentlab.reports.pictures import NoPicture, find_pictures
 from pytest_agentlab.reports.svg import svg
 
@@ -55,10 +56,11 @@ def handed_out(lab: Lab) -> list[Generated]:
     return _files(lab, lab.built)
 
 
-def course_files(course: Path) -> list[Generated]:
+def course_files(course: Path, language: str | None = None) -> list[Generated]:
     """What `agentlab build` writes that belongs to no lab."""
     tour = course / "notebooks" / notebooks.TOUR
-    return [Generated(tour, notebooks.render_tour(), notebooks.is_worked(tour))]
+    with speaking(Catalogue.read(language or language_of(course), [course / "labs"])):
+        return [Generated(tour, notebooks.render_tour(), notebooks.is_worked(tour))]
 
 
 def fresh_manifest(lab: Lab) -> Manifest:

@@ -5,11 +5,31 @@ from string import Template
 
 from pytest_agentlab.basics.encodings import read_text
 from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.language import _
+from pytest_agentlab.basics.markdown import blocks
+
+TEMPLATES = Path(__file__).parent / "templates"
+PROSE = ("readme.md", "tour.md")  # the templates that learners read, and so are translated
 
 
 def template(name: str, **words: str) -> bytes:
-    text = read_text(Path(__file__).parent / "templates" / f"{name}.txt")
+    text = prose(name) if name in PROSE else read_text(TEMPLATES / f"{name}.txt")
     return Template(text).substitute(words).encode()
+
+
+def passages(markdown: str) -> list[str]:
+    """The headings, paragraphs and tables, each of which is a message to translate."""
+    found = [each for each in blocks(markdown) if each.kind != "fence" and not each.nested]
+    return [markdown[each.start : each.end].strip() for each in found]
+
+
+def prose(name: str) -> str:
+    """A Markdown template, in the language that is being spoken."""
+    rest, done = read_text(TEMPLATES / f"{name}.txt"), ""
+    for passage in passages(rest):
+        before, rest = rest.split(passage, 1)
+        done += before + _(passage)
+    return done + rest
 
 
 def write_new(folder: Path, files: dict[str, bytes]) -> None:

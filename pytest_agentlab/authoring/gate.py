@@ -8,7 +8,14 @@ from pathlib import Path
 from pytest_agentlab.answers.needs import needed
 from pytest_agentlab.answers.recognition import Secrets, has_marker, texts_in
 from pytest_agentlab.authoring.git import Git
-from pytest_agentlab.basics.course import HANDOUT, MANIFEST, Lab, find_labs
+from pytest_agentlab.basics.course import (
+    HANDOUT,
+    LANGUAGE_FILE,
+    MANIFEST,
+    Lab,
+    find_labs,
+    translation_into,
+)
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.files import is_stray
 
@@ -32,6 +39,7 @@ class Gate:
         """What goes out although no check, demo, stub or handout mentions it."""
         handouts = "".join(lab.handout + lab.stub for lab in self._labs)
         inside = [path for path in self.paths if path.parent != self._course]
+        inside = [p for p in inside if not translation_into(p.name) and p.name != LANGUAGE_FILE]
         code = [path for path in self._expected if path.suffix == ".py"]
         _, named = needed(code, inside, self._course / "labs")
         return [p for p in inside if p not in self._expected | named and p.stem not in handouts]
@@ -93,6 +101,7 @@ class Gate:
     def _expected_in(self, lab: Lab) -> set[Path]:
         own = [path for path in self.paths if lab.folder in path.parents]
         known = {*lab.check_files, *(path for path in own if path.name in _ROLES)}
+        known |= {path for path in own if translation_into(path.name)}
         modules, _ = needed([path for path in known if path.suffix == ".py"], own, lab.folder)
         return known | modules
 

@@ -13,29 +13,17 @@ from pytest_agentlab.answers.cells import PROSE, STAMP, digest, read_notebook
 from pytest_agentlab.answers.functions import Part, functions, task_parts
 from pytest_agentlab.answers.notebooks import HANDLE
 from pytest_agentlab.answers.statements import Statement, dedented, first_line, split
-from pytest_agentlab.basics.course import Lab
+from pytest_agentlab.authoring.files import prose
+from pytest_agentlab.basics.course import HINT_START, Lab
 from pytest_agentlab.basics.encodings import read_text
 from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.language import Catalogue, _, speaking, translate
 from pytest_agentlab.basics.markdown import blocks, headings
 from pytest_agentlab.reports.pictures import find_pictures
 
 TOUR = "00_tour.ipynb"
 _Cell = tuple[str, str]  # "markdown" or "code", and its source
-_HOW = """\
-## Working in this notebook
-
-You can do the whole lab here, and leave `{file}` as it is. Run the two cells below once. Then, for
-each task, replace its `TODO`, run its cell with Shift+Enter, and run the check cell under it. A
-check grades the cells that you have run, saved or not. Add cells of your own wherever you like.
-
-A link to one of the lab's files opens if Jupyter was started in the course's folder, the one that
-holds `labs/`. In a cell, `lab.file(name)` gives such a file's path."""
 _GIVEN = "# Given code. Run it as it is.\n"
-_END = """\
-## Your score
-
-This grades the whole lab. Save the notebook, and `pytest labs/{id}` grades it too.
-It looks only at `notebooks/{id}.ipynb`, and not at a copy under another name."""
 _IMPORT = "from pytest_agentlab.notebook import open_lab"
 _FILE = re.compile(r"`([\w./-]+\.\w+)`")
 _CODE_OR_LINK = re.compile(
@@ -45,11 +33,12 @@ _CODE_OR_LINK = re.compile(
 
 def render(lab: Lab, stub: str) -> str:
     """The notebook as it is handed out. It is made of nothing that a learner may not see."""
-    return _dumps(_cells(lab, stub))
+    with speaking(Catalogue.of([lab], lab.language)):
+        return _dumps(_cells(lab, stub))
 
 
 def render_tour() -> str:
-    source = read_text(Path(__file__).parent / "templates" / "tour.md.txt")
+    source = prose("tour.md")
     cells, done = [], 0
     for block in blocks(source):
         if source.startswith("```python", block.start):
@@ -90,32 +79,53 @@ def _cells(lab: Lab, stub: str) -> Iterator[_Cell]:
     for picture in pictures:
         if unknown := [task for task in picture.tasks if task not in sections]:
             raise InputError(f"{lab.id}: the picture {picture.name} names no task: {unknown[0]}")
-    done = min((start for start, _ in sections.values()), default=len(handout))
+    done = min((span[0] for span in sections.values()), default=len(handout))
     opening = f"open_lab({json.dumps(lab.id, ensure_ascii=False)})"
     yield from _text(lab, handout[:done], handle=f"{_IMPORT}\n\n{opening}")
-    yield "markdown", _HOW.format(file=lab.answer_name)
+    yield "markdown", _how().format(file=lab.answer_name)
     yield "code", f"{_IMPORT}\n\n{HANDLE} = {opening}"
     yield from code.given()
-    for task, (_, end) in sections.items():
+    for task, (_start, end) in sections.items():
         yield from _text(lab, handout[done:end] if end > done else "")
         if not lab.section(task):
             yield "markdown", f"## `{task}`"
         done = max(done, end)
         cells = list(code.cells_for(parts[task]))
         if not cells and (earlier := [f"`{part.name}`" for part in parts[task] if part.todo]):
-            cells = [("markdown", f"Work on {', '.join(earlier)} above, run it, then check here.")]
+            advice = _("Work on {names} above, run it, then check here.")
+            cells = [("markdown", advice.format(names=", ".join(earlier)))]
         yield from cells
         yield "code", f"{HANDLE}.check({json.dumps(task, ensure_ascii=False)})"
         for picture in (each for each in pictures if each.tasks[0] == task):
-            yield "markdown", picture.caption
+            yield "markdown", translate(picture.caption)
             yield "code", f'{HANDLE}.plot("{picture.name}")'
     yield from code.cells_for(list(functions(ast.parse(stub).body)))  # TODOs that no task names
     if (lab.folder / "demo.py").is_file():
-        yield "markdown", "## The demo, with your code"
+        yield "markdown", _("## The demo, with your code")
         yield "code", f"{HANDLE}.demo()"
-    yield "markdown", _END.format(id=lab.id)
+    yield "markdown", _end().format(id=lab.id)
     yield "code", f"{HANDLE}.check()"
     yield from _text(lab, handout[done:])
+
+
+def _how() -> str:
+    return _("""\
+## Working in this notebook
+
+You can do the whole lab here, and leave `{file}` as it is. Run the two cells below once. Then, for
+each task, replace its `TODO`, run its cell with Shift+Enter, and run the check cell under it. A
+check grades the cells that you have run, saved or not. Add cells of your own wherever you like.
+
+A link to one of the lab's files opens if Jupyter was started in the course's folder, the one that
+holds `labs/`. In a cell, `lab.file(name)` gives such a file's path.""")
+
+
+def _end() -> str:
+    return _("""\
+## Your score
+
+This grades the whole lab. Save the notebook, and `pytest labs/{id}` grades it too.
+It looks only at `notebooks/{id}.ipynb`, and not at a copy under another name.""")
 
 
 def _sections(lab: Lab) -> dict[str, tuple[int, int]]:
@@ -127,7 +137,7 @@ def _sections(lab: Lab) -> dict[str, tuple[int, int]]:
         text = lab.handout[heading.start : following.start if following else None]
         names = heading.names
         if not set(names) & set(tasks):  # its marker may be made by a helper
-            hinted = names if re.search(r"<summary>\s*Hint", text) else []
+            hinted = names if re.search(HINT_START, text) else []
             tasks += ([name for name in names if f'"{name}"' in checks] or hinted)[:1]
     spans = {}
     for task in tasks:

@@ -7,6 +7,7 @@ what an instructor commits there by hand stays, and a learner's clone can always
 """
 
 import tempfile
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from pytest_agentlab.authoring.files import write_new
 from pytest_agentlab.authoring.git import Git
 from pytest_agentlab.authoring.stubs import Solution
 from pytest_agentlab.authoring.workspace import learner_copy
-from pytest_agentlab.basics.course import MANIFEST, Lab, find_labs
+from pytest_agentlab.basics.course import LANGUAGE_FILE, MANIFEST, Lab, find_labs
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.classroom.reference import try_reference
 from pytest_agentlab.processes.client import open_grader
@@ -40,10 +41,13 @@ class Release:
     reissued: list[str]  # files that learners edit, and that differ from the last release's
 
 
-def release(course: Path, folder: Path, labs: list[Lab], answered: list[Lab]) -> Release:
+def release(
+    course: Path, folder: Path, labs: list[Lab], answered: list[Lab], language: str | None = None
+) -> Release:
     """Add `labs`, and bring up to date those that `folder` has. A first release defaults to all.
 
-    The answers to the `answered` labs join those that the branch `answers` holds.
+    The answers to the `answered` labs join those that the branch `answers` holds. Without a
+    `language`, the release keeps the one that it has.
     """
     git = Git(folder)
     last = _last_release(git)
@@ -52,7 +56,9 @@ def release(course: Path, folder: Path, labs: list[Lab], answered: list[Lab]) ->
     everything = not (labs or last)
     labs = [lab for lab in find_labs(course) if everything or lab in labs or lab.id in earlier]
     _check(labs, answered, folder)
-    ids, files = [lab.id for lab in labs], learner_copy(labs)
+    if not language and f"labs/{LANGUAGE_FILE}" in paths:
+        language = tomllib.loads(git("show", f"{last}:labs/{LANGUAGE_FILE}"))["language"]
+    ids, files = [lab.id for lab in labs], learner_copy(labs, language)
     answers = {
         f"labs/{lab.id}/{lab.answer_name}": Solution.read(lab.solution_path).unmarked().encode()
         for lab in labs

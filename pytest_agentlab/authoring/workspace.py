@@ -9,10 +9,11 @@ from pathlib import Path
 from pytest_agentlab.authoring.build import course_files, handed_out
 from pytest_agentlab.authoring.files import template
 from pytest_agentlab.authoring.gate import Gate
-from pytest_agentlab.basics.course import HANDOUT, Lab, find_labs
+from pytest_agentlab.basics.course import HANDOUT, LANGUAGE_FILE, Lab, find_labs, language_of
 from pytest_agentlab.basics.encodings import read_text
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.files import PACKAGE
+from pytest_agentlab.basics.language import Catalogue, speaking
 from pytest_agentlab.basics.versions import VERSION, library_versions
 
 
@@ -24,28 +25,46 @@ def installed_labs() -> list[Lab]:
     raise InputError("this installation of pytest-agentlab holds no labs")
 
 
-def learner_copy(labs: list[Lab]) -> dict[str, bytes]:
+def learner_copy(labs: list[Lab], language: str | None = None) -> dict[str, bytes]:
     """Every file of a course with just these labs, untouched, by its path in the copy."""
-    course = labs[0].course
-    generated = [*course_files(course), *(file for lab in labs for file in handed_out(lab))]
-    files = {file.path.relative_to(course).as_posix(): file.text.encode() for file in generated}
-    gate = Gate(labs)
-    for path in gate.paths:
-        files.setdefault(path.relative_to(course).as_posix(), gate.read(path))
+    course, gate = labs[0].course, Gate(labs)
+    files = {path.relative_to(course).as_posix(): gate.read(path) for path in gate.paths}
+    files = in_language(files, labs, language or language_of(course))
     for path in gate.walk(PACKAGE, leave_out={PACKAGE / "course"}):
         files[path.relative_to(PACKAGE.parent).as_posix()] = gate.read(path)
     if licence := distribution("pytest-agentlab").read_text("licenses/LICENSE"):
         files.setdefault(f"{PACKAGE.name}/LICENSE", licence.encode())
+    files["pyproject.toml"] = _pyproject(course)
+    files[".github/workflows/grade.yml"] = template("grade.yml")
+    files[".gitignore"] = template("gitignore")
+    return dict(sorted(files.items()))
+
+
+def in_language(files: dict[str, bytes], labs: list[Lab], language: str) -> dict[str, bytes]:
+    """Add to the labs' `files` the README, the stubs and the notebooks, and swap the handouts."""
+    course, files = labs[0].course, dict(files)
+    own, labs = language_of(course), [Lab(lab.folder, language) for lab in labs]
+    generated = [*course_files(course, language), *(f for lab in labs for f in handed_out(lab))]
+    files |= {file.path.relative_to(course).as_posix(): file.text.encode() for file in generated}
     rows = [
         f"| [{lab.title.replace('|', '/')}](<labs/{lab.id}/{HANDOUT}>) "
         f"| `labs/{lab.id}/{lab.answer_name}` |"
         for lab in labs
     ]
-    files["README.md"] = template("readme.md", labs="\n".join(rows), first=labs[0].id)
-    files["pyproject.toml"] = _pyproject(course)
-    files[".github/workflows/grade.yml"] = template("grade.yml")
-    files[".gitignore"] = template("gitignore")
-    return dict(sorted(files.items()))
+    with speaking(Catalogue.read(language, [course / "labs"])):
+        files["README.md"] = template("readme.md", labs="\n".join(rows), first=labs[0].id)
+    if language == own:
+        return files
+    for lab in (lab for lab in labs if lab.handout_path.name != HANDOUT):
+        folder, name = f"labs/{lab.id}", lab.handout_path.name
+        files.pop(f"{folder}/{name}", None)
+        files[f"{folder}/README.{own}.md"] = (
+            Lab(lab.folder).handout.replace(f"]({name}", f"]({HANDOUT}").encode()
+        )
+        files[f"{folder}/{HANDOUT}"] = lab.handout.encode()
+    original = language_of(course, "translated_from")
+    settings = f'language = "{language}"\ntranslated_from = "{original}"\n'
+    return files | {f"labs/{LANGUAGE_FILE}": settings.encode()}
 
 
 def _pyproject(course: Path) -> bytes:

@@ -13,7 +13,15 @@ from pytest_agentlab.basics.markdown import headings
 MANIFEST = "lab.json"
 HANDOUT = "README.md"
 IMPORT = re.compile(r"\b(?:from +[\w.]+ +)?import +\w[\w., ]*")
-_HINT = re.compile(r"<details>\s*<summary>\s*Hint\b.*?</summary>(.*?)</details>", re.DOTALL)
+ENGLISH = "en"
+LANGUAGE = re.compile(r"[a-z]{2,3}(?:[_-][A-Za-z0-9]{2,8})*")
+LANGUAGE_FILE = "language.toml"  # in labs/
+# The last line of a translation says which text it was made from.
+STAMP = re.compile(r"\n*^<!-- Translated from README\.md: ([0-9a-f ]*) -->$", re.MULTILINE)
+# In a language without a word here, a hint is a fold whose summary is one word and a number.
+HINT_START = r"<summary>\s*(?:Hint\b|提示|[^\W\d]+ ?\d\s*(?=</summary>))"
+_HINT = re.compile(rf"<details>\s*{HINT_START}.*?</summary>(.*?)</details>", re.DOTALL)
+_TRANSLATION = re.compile(rf"README\.({LANGUAGE.pattern})\.md|messages\.({LANGUAGE.pattern})\.po")
 _IMPORTED = re.compile(
     r"from[ \t]+\.?(\w+)[\w.]*[ \t]+import\b|import[ \t]+(\w[\w., \t]*)|import_module\(['\"](\w+)"
 )
@@ -23,6 +31,29 @@ def imported_names(source: str) -> set[str]:
     """The top-level modules that a text may import. It need not be valid Python."""
     lists = ("".join(groups) for groups in _IMPORTED.findall(source))
     return {name for text in lists for name in re.findall(r"(?:^|,)\s*(\w+)", text)}
+
+
+def translation_into(name: str) -> str | None:
+    """The language of a file such as `README.zh.md` or `messages.zh.po`."""
+    found = _TRANSLATION.fullmatch(name)
+    return found and (found[1] or found[2])
+
+
+def language_of(course: Path, key: str = "language") -> str:
+    """The language that a course is in. A translated copy has the key `translated_from` too."""
+    path = course / "labs" / LANGUAGE_FILE
+    if not path.exists():
+        return ENGLISH
+    import tomllib
+
+    try:
+        settings = tomllib.loads(read_text(path))
+        language: str = settings.get(key, settings["language"])
+        if LANGUAGE.fullmatch(language):
+            return language
+    except (ValueError, KeyError, TypeError):
+        pass
+    raise InputError(f'{path} must name a language, as in: language = "zh"')
 
 
 @dataclass(frozen=True)
@@ -60,6 +91,7 @@ class Lab:
     """One folder under `labs/`. Its files are read once: make a new `Lab` to see changes."""
 
     folder: Path
+    language: str = ""  # of the handout to read, if the lab has that translation
 
     @property
     def id(self) -> str:
@@ -139,10 +171,25 @@ class Lab:
             "the checks for NAME.py belong in test_NAME.py"
         )
 
+    @property
+    def original(self) -> "Lab":
+        """The lab with the handout that its author wrote. Results take their title from that."""
+        return Lab(self.folder, language_of(self.course, "translated_from"))
+
+    @property
+    def handout_path(self) -> Path:
+        translation = self.folder / f"README.{self.language}.md"
+        return translation if self.language and translation.exists() else self.folder / HANDOUT
+
     @cached_property
     def handout(self) -> str:
-        path = self.folder / HANDOUT
-        return read_text(path) if path.exists() else ""
+        """A translation reads as it does in a copy in its language, where it is the README.md."""
+        path = self.handout_path
+        text = read_text(path) if path.exists() else ""
+        if path.name == HANDOUT:
+            return text
+        text = text.replace(f"]({HANDOUT}", f"](README.{language_of(self.course)}.md")
+        return STAMP.sub("", text).replace(path.name, HANDOUT)
 
     @property
     def title(self) -> str:

@@ -10,6 +10,7 @@ import click
 from pytest_agentlab.basics.course import HANDOUT, Lab, find_course, find_lab, find_labs
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.text import count, printable
+from pytest_agentlab.cli.languages import check_language, lang_option
 
 
 def _labs(names: tuple[str, ...]) -> list[Lab]:
@@ -22,14 +23,16 @@ def _labs(names: tuple[str, ...]) -> list[Lab]:
 
 
 @click.command(epilog="Example: agentlab init my-labs")
+@lang_option
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-def init(folder: Path) -> None:
+def init(folder: Path, language: str | None) -> None:
     """Write a learner's copy of the labs and notebooks."""
     from pytest_agentlab.authoring.files import write_new
     from pytest_agentlab.authoring.workspace import installed_labs, learner_copy
 
     labs = installed_labs()
-    write_new(folder, learner_copy(labs))
+    check_language(labs, language)
+    write_new(folder, learner_copy(labs, language))
     list_unknown(labs)
     click.echo(f"Wrote {count(len(labs), 'lab')} to {folder}. Start with:\n")
     click.echo(f"  cd {shlex.quote(str(folder))}\n  pytest labs/")
@@ -180,7 +183,10 @@ def audit(
     multiple=True,
     help="Add this lab's answers to the branch `answers`.",
 )
-def release(folder: Path, names: tuple[str, ...], answers: tuple[str, ...]) -> None:
+@lang_option
+def release(
+    folder: Path, names: tuple[str, ...], answers: tuple[str, ...], language: str | None
+) -> None:
     """Write a git repository to hand out.
 
     Its branch `main` is the learner's copy, and `solutions` adds the reference code. Release to
@@ -190,7 +196,8 @@ def release(folder: Path, names: tuple[str, ...], answers: tuple[str, ...]) -> N
 
     course = _labs(names)[0].course
     labs, answered = ([find_lab(course, name) for name in each] for each in (names, answers))
-    done = releasing.release(course, folder, labs, answered)
+    check_language(_labs(names), language)
+    done = releasing.release(course, folder, labs, answered, language)
     ids = ", ".join(done.labs)
     click.echo(f"Released {ids} to {folder}.\n" if done.changed else f"{folder} is up to date.\n")
     click.echo("  main       the learner's copy. Hand it out with: git push REMOTE main")

@@ -11,6 +11,7 @@ from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.text import count
 from pytest_agentlab.cli.authoring import list_unknown
 from pytest_agentlab.cli.classroom import RESULTS, one_lab, say, show_list
+from pytest_agentlab.cli.languages import check_language, lang_option
 
 _seed = click.option("--seed", default=0, show_default=True, help="Seed for generated examples.")
 _OUT = click.Path(dir_okay=False, path_type=Path)
@@ -94,12 +95,14 @@ def _fill(
 @one_lab
 @click.option("--out", required=True, type=_PATH, help="The zip to write.")
 @_seed
-def gradescope(name: str, out: Path, seed: int) -> None:
+@lang_option
+def gradescope(name: str, out: Path, seed: int, language: str | None) -> None:
     """Write the autograder zip for a Gradescope programming assignment."""
     from pytest_agentlab.authoring.autograders import export_gradescope
 
     lab = find_lab(find_course(Path.cwd()), name)
-    points = export_gradescope(lab, out, seed)
+    check_language([lab], language)
+    points = export_gradescope(lab, out, seed, language)
     list_unknown([lab])
     click.echo(f"Wrote {out}. Upload it to a programming assignment worth {points} points.")
 
@@ -108,12 +111,14 @@ def gradescope(name: str, out: Path, seed: int) -> None:
 @one_lab
 @click.option("--out", required=True, type=_PATH, help="The folder to write.")
 @_seed
-def classroom50(name: str, out: Path, seed: int) -> None:
+@lang_option
+def classroom50(name: str, out: Path, seed: int, language: str | None) -> None:
     """Write a Classroom 50 autograder. It is public, so it has no hidden checks."""
     from pytest_agentlab.authoring.autograders import export_classroom50
 
     lab = find_lab(find_course(Path.cwd()), name)
-    points = export_classroom50(lab, out, seed)
+    check_language([lab], language)
+    points = export_classroom50(lab, out, seed, language)
     list_unknown([lab])
     click.echo(
         f"Wrote {out}, worth {points} points. Commit it as CLASSROOM/autograders/ASSIGNMENT."

@@ -46,7 +46,8 @@ def blank_result(lab: Lab, checks: list[Check]) -> LabResult:
     tasks = _blank_tasks(checks)
     has_hidden = any(check.hidden for check in checks)
     elsewhere = lab.manifest.hidden_points if lab.manifest and not has_hidden else 0
-    return LabResult(lab.id, lab.title, answer="", sha256="", tasks=tasks, hidden_points=elsewhere)
+    title = lab.original.title
+    return LabResult(lab.id, title, answer="", sha256="", tasks=tasks, hidden_points=elsewhere)
 
 
 def given_up(blank: CheckResult) -> CheckResult:

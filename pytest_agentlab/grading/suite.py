@@ -41,7 +41,7 @@ class Suite:
     @property
     def private_modules(self) -> list[ModuleType]:
         """The `modules` that neither the stub nor the handout tells a learner to import."""
-        imports = re.findall(IMPORT, f"{self.lab.stub}\n{self.lab.handout}")
+        imports = re.findall(IMPORT, f"{self.lab.stub}\n{self.lab.original.handout}")
         given = {word for line in imports for word in re.findall(r"\w+", line)}
         return [each for each in self.modules if not given.issuperset(each.__name__.split("."))]
 

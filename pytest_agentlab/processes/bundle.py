@@ -10,7 +10,15 @@ from pathlib import Path
 
 from pytest_agentlab.answers.needs import needed
 from pytest_agentlab.answers.recognition import Secrets, texts_in
-from pytest_agentlab.basics.course import HANDOUT, IMPORT, MANIFEST, Lab, find_labs
+from pytest_agentlab.basics.course import (
+    HANDOUT,
+    IMPORT,
+    LANGUAGE_FILE,
+    MANIFEST,
+    Lab,
+    find_labs,
+    translation_into,
+)
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.files import PACKAGE, is_stray
 from pytest_agentlab.basics.versions import versions
@@ -33,6 +41,8 @@ class Bundle:
         others = {other.folder for other in find_labs(lab.course)} - {lab.folder}
         others |= {lab.folder.parent / draft.name for draft in lab.course.glob("solutions/*/")}
         public = list(_files(lab.folder.parent, others - {lab.folder}))
+        # No language has a part in a grade.
+        public = [p for p in public if not translation_into(p.name) and p.name != LANGUAGE_FILE]
         imported, _ = needed(
             lab.check_files, [p for p in public if lab.folder in p.parents], lab.folder
         )
@@ -48,7 +58,7 @@ class Bundle:
         contents = {path: path.read_bytes() for path in paths}
         # The instructor may have worked the lab, and of the handout only its imports matter.
         contents[lab.answer_path] = lab.built.stub.encode()
-        handout = [f"# {lab.title}", *IMPORT.findall(lab.handout)]
+        handout = [f"# {lab.original.title}", *IMPORT.findall(lab.original.handout)]
         contents[lab.folder / HANDOUT] = "\n".join(handout).encode()
         files = {path.relative_to(lab.course).as_posix(): data for path, data in contents.items()}
         return cls(lab.id, seed, files, _digest(files, f"{seed} {grader_digest()}"))

@@ -7,13 +7,14 @@ an endless loop cannot take the kernel with it. Outside IPython, all of this doe
 import atexit
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 
 from pytest_agentlab.authoring.notebooks import file_of
 from pytest_agentlab.basics.course import Lab, find_course, find_lab
 from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.language import N_, Catalogue, _, speaking, translate
 from pytest_agentlab.learning import cards, demos, kernel
 from pytest_agentlab.processes.client import Grader, open_grader
 from pytest_agentlab.reports import plots, scorecard
@@ -35,7 +36,7 @@ def open_lab(name: str) -> "OpenLab":
         return OpenLab(None, f"{name} is not open: {error}")
     if str(lab.folder) not in sys.path:
         sys.path.append(str(lab.folder))  # for its helper modules, as when it is graded
-    with _reported(lab, "The grader did not start:"):
+    with _reported(lab, N_("The grader did not start:")):
         _grader(lab).warm_up()
     return OpenLab(lab)
 
@@ -54,7 +55,7 @@ class OpenLab:
     def check(self, task: str | None = None) -> None:
         """Grade one task, or the whole lab, on the cells that have been run."""
         if lab := self._opened():
-            with _reported(lab, "Not checked:"):
+            with _reported(lab, N_("Not checked:")):
                 card = cards.Checker(lab, _grader(lab), task).card()
                 shown = {"text/html": scorecard.html(card), "text/plain": scorecard.text(card)}
                 kernel.shell().display_pub.publish(shown)
@@ -62,13 +63,13 @@ class OpenLab:
     def plot(self, name: str) -> None:
         """Draw one of the lab's pictures from the cells that have been run."""
         if lab := self._opened():
-            with _reported(lab, "No picture yet."):
+            with _reported(lab, N_("No picture yet.")):
                 show(_chart(lab, name))
 
     def demo(self, *arguments: str) -> None:
         """Run the lab's demo.py with the cells that have been run."""
         if lab := self._opened():
-            with _reported(lab, "No demo:"):
+            with _reported(lab, N_("No demo:")):
                 script = lab.folder / "demo.py"
                 if not script.is_file():
                     raise InputError(f"{lab.id} has no {script.name}.")
@@ -105,14 +106,16 @@ def _course() -> Path:
 
 @contextmanager
 def _reported(lab: Lab, heading: str) -> Iterator[None]:
-    """Turn what may go wrong in a cell into one line."""
-    try:
-        yield
-    except (InputError, NoPicture) as error:
-        print(heading, error)
-    except KeyboardInterrupt:
-        _grader(lab).close()  # it may be in the middle of a check
-        print("Interrupted. Run the cell again when you are ready.")
+    """Turn what may go wrong in a cell into one line. Speak the course's language."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(speaking(Catalogue.of([lab])))
+            yield
+        except (InputError, NoPicture) as error:
+            print(_(heading), translate(str(error)))
+        except KeyboardInterrupt:
+            _grader(lab).close()  # it may be in the middle of a check
+            print(_("Interrupted. Run the cell again when you are ready."))
 
 
 def _chart(lab: Lab, name: str) -> plots.Chart:
@@ -124,9 +127,10 @@ def _chart(lab: Lab, name: str) -> plots.Chart:
     result = cards.grade(_grader(lab), answer, needed)
     tasks = [task for task in result.tasks if task.id in needed]
     if missing := [task.id for task in tasks if task.status in ("todo", "blocked")]:
-        raise NoPicture(f"Still to do: {', '.join(missing)}.")
+        raise NoPicture(_("Still to do: {tasks}.").format(tasks=", ".join(missing)))
     if stuck := [task.id for task in tasks if any(check.timed_out for check in task.checks)]:
-        raise NoPicture(f"{stuck[0]} runs out of time. Its check cell shows where.")
+        text = _("{task} runs out of time. Its check cell shows where.")
+        raise NoPicture(text.format(task=stuck[0]))
     return _grader(lab).picture(name, answer)
 
 

@@ -20,6 +20,7 @@ from pytest_agentlab.answers.answer import Answer
 from pytest_agentlab.answers.finding import answers_in, own_answer
 from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.language import Catalogue, speaking
 from pytest_agentlab.basics.results import CheckResult, LabResult, course_json
 from pytest_agentlab.basics.text import inert, printable
 from pytest_agentlab.grading.checks import Check, blank_result, fill, tasks_of
@@ -270,15 +271,21 @@ class Scoreboard:
         if self._plan:
             writer, here = self._config.get_terminal_writer(), self._config.invocation_params.dir
             paths = {lab: _nearby(path, here) for lab, path in self._plan["paths"].items()}
-            folders = self._plan["folders"]
-            screen = render(
-                [result.in_order_of(Lab(Path(folders[result.id]))) for result in self._labs],
-                paths=paths,
-                remarks=self._plan["remarks"],
-                width=writer.fullwidth,
-                color=writer.hasmarkup,
-                every_failure=self._config.get_verbosity() > 0,
-            )
+            labs = {id: Lab(Path(folder)) for id, folder in self._plan["folders"].items()}
+            catalogue = Catalogue()
+            try:
+                catalogue = Catalogue.of(list(labs.values()))
+            except InputError as error:  # the score must still be shown
+                self._plan["remarks"].append(str(error))
+            with speaking(catalogue):
+                screen = render(
+                    [result.in_order_of(labs[result.id]) for result in self._labs],
+                    paths=paths,
+                    remarks=self._plan["remarks"],
+                    width=writer.fullwidth,
+                    color=writer.hasmarkup,
+                    every_failure=self._config.get_verbosity() > 0,
+                )
             for line in screen.splitlines():
                 terminalreporter.write_line(line)
 

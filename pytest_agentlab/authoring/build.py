@@ -6,7 +6,7 @@ from pathlib import Path
 from pytest_agentlab.answers.finding import read_answer
 from pytest_agentlab.authoring import notebooks
 from pytest_agentlab.authoring.stubs import Solution, further_solutions
-from pytest_agentlab.basics.course import MANIFEST, Lab, Manifest, language_of
+from pytest_agentlab.basics.course import MANIFEST, Lab, Manifest
 from pytest_agentlab.basics.encodings import read_text
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.language import Catalogue, speaking
@@ -59,7 +59,7 @@ def handed_out(lab: Lab) -> list[Generated]:
 def course_files(course: Path, language: str | None = None) -> list[Generated]:
     """What `agentlab build` writes that belongs to no lab."""
     tour = course / "notebooks" / notebooks.TOUR
-    with speaking(Catalogue.read(language or language_of(course), [course / "labs"])):
+    with speaking(Catalogue.of_course(course, language)):
         return [Generated(tour, notebooks.render_tour(), notebooks.is_worked(tour))]
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from pytest_agentlab.answers.needs import needed
 from pytest_agentlab.answers.recognition import Secrets, has_marker, texts_in
 from pytest_agentlab.authoring.git import Git
+from pytest_agentlab.authoring.messages import hidden_checks, public_checks
 from pytest_agentlab.basics.course import (
     HANDOUT,
     LANGUAGE_FILE,
@@ -18,6 +19,7 @@ from pytest_agentlab.basics.course import (
 )
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.files import is_stray
+from pytest_agentlab.basics.language import read_po
 
 _HIDDEN_TESTS = re.compile(rb"^\s*#+ *(BEGIN HIDDEN TESTS|HIDDEN *\r?$)", re.MULTILINE)
 _TEMPLATES = Path(__file__).parent / "templates"
@@ -52,6 +54,8 @@ class Gate:
                 f"{path} marks a part as hidden, but learners get all of that file; "
                 "put hidden checks in solutions/LAB/test_hidden.py"
             )
+        if path.suffix == ".po" and path in self.paths:
+            self._require_nothing_hidden(path)
         try:
             if self._is_secret(path, data):
                 raise InputError("holds something from solutions/, or a worked answer")
@@ -70,6 +74,23 @@ class Gate:
                 yield from self.walk(path, leave_out)
             elif path.is_file():
                 yield path
+
+    def _require_nothing_hidden(self, catalogue: Path) -> None:
+        """An obsolete entry counts too, and so does the earlier text that gettext's tools keep."""
+        for lab in (lab for lab in find_labs(self._course) if lab.hidden_check_files):
+            texts = {
+                text for each in read_po(catalogue) for text in (each.msgid, each.previous_msgid)
+            }
+            hidden = hidden_checks(lab)
+            private = hidden.text_beyond(public_checks(lab))
+            if catalogue.parent != lab.folder:  # another lab may have the same words in the open
+                private &= {*hidden.messages}
+                private -= {text for each in self._labs for text in public_checks(each).messages}
+            if found := sorted(text for text in private if text in texts):
+                raise InputError(
+                    f"{catalogue} holds text of a hidden check, {found[0][:60]!r}; "
+                    f"move it to solutions/{lab.id}/{catalogue.name}"
+                )
 
     def _is_secret(self, path: Path, data: bytes) -> bool:
         if path.resolve().is_relative_to((self._course / "solutions").resolve()):

@@ -14,7 +14,7 @@ from pytest_agentlab.answers.functions import Part, functions, task_parts
 from pytest_agentlab.answers.notebooks import HANDLE
 from pytest_agentlab.answers.statements import Statement, dedented, first_line, split
 from pytest_agentlab.authoring.files import prose
-from pytest_agentlab.basics.course import HINT_START, Lab
+from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.basics.encodings import read_text
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.language import Catalogue, _, speaking, translate
@@ -137,7 +137,7 @@ def _sections(lab: Lab) -> dict[str, tuple[int, int]]:
         text = lab.handout[heading.start : following.start if following else None]
         names = heading.names
         if not set(names) & set(tasks):  # its marker may be made by a helper
-            hinted = names if re.search(HINT_START, text) else []
+            hinted = names if lab.hints_in(text) else []
             tasks += ([name for name in names if f'"{name}"' in checks] or hinted)[:1]
     return {task: lab.place(task)[::-1] for task in sorted(dict.fromkeys(tasks), key=lab.place)}
 

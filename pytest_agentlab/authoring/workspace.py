@@ -51,7 +51,7 @@ def in_language(files: dict[str, bytes], labs: list[Lab], language: str) -> dict
         f"| `labs/{lab.id}/{lab.answer_name}` |"
         for lab in labs
     ]
-    with speaking(Catalogue.read(language, [course / "labs"])):
+    with speaking(Catalogue.of_course(course, language)):
         files["README.md"] = template("readme.md", labs="\n".join(rows), first=labs[0].id)
     if language == own:
         return files

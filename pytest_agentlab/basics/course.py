@@ -14,14 +14,11 @@ MANIFEST = "lab.json"
 HANDOUT = "README.md"
 IMPORT = re.compile(r"\b(?:from +[\w.]+ +)?import +\w[\w., ]*")
 ENGLISH = "en"
-LANGUAGE = re.compile(r"[a-z]{2,3}(?:[_-][A-Za-z0-9]{2,8})*")
+LANGUAGE = r"[a-z]{2,3}(?:[_-][A-Za-z0-9]{2,8})*"
 LANGUAGE_FILE = "language.toml"  # in labs/
-# The last line of a translation says which text it was made from.
-STAMP = re.compile(r"\n*^<!-- Translated from README\.md: ([0-9a-f ]*) -->$", re.MULTILINE)
-# In a language without a word here, a hint is a fold whose summary is one word and a number.
-HINT_START = r"<summary>\s*(?:Hint\b|提示|[^\W\d]+ ?\d\s*(?=</summary>))"
-_HINT = re.compile(rf"<details>\s*{HINT_START}.*?</summary>(.*?)</details>", re.DOTALL)
-_TRANSLATION = re.compile(rf"README\.({LANGUAGE.pattern})\.md|messages\.({LANGUAGE.pattern})\.po")
+# The last line of a translation has a digest of the text that it was made from.
+TRANSLATED_FROM = r"\n*<!-- Translated from README\.md: (\w*) -->"
+_TRANSLATION = rf"README\.({LANGUAGE})\.md|messages\.({LANGUAGE})\.po"
 _IMPORTED = re.compile(
     r"from[ \t]+\.?(\w+)[\w.]*[ \t]+import\b|import[ \t]+(\w[\w., \t]*)|import_module\(['\"](\w+)"
 )
@@ -35,7 +32,7 @@ def imported_names(source: str) -> set[str]:
 
 def translation_into(name: str) -> str | None:
     """The language of a file such as `README.zh.md` or `messages.zh.po`."""
-    found = _TRANSLATION.fullmatch(name)
+    found = re.fullmatch(_TRANSLATION, name)
     return found and (found[1] or found[2])
 
 
@@ -49,7 +46,7 @@ def language_of(course: Path, key: str = "language") -> str:
     try:
         settings = tomllib.loads(read_text(path))
         language: str = settings.get(key, settings["language"])
-        if LANGUAGE.fullmatch(language):
+        if re.fullmatch(LANGUAGE, language):
             return language
     except (ValueError, KeyError, TypeError):
         pass
@@ -189,7 +186,7 @@ class Lab:
         if path.name == HANDOUT:
             return text
         text = text.replace(f"]({HANDOUT}", f"](README.{language_of(self.course)}.md")
-        return STAMP.sub("", text).replace(path.name, HANDOUT)
+        return re.sub(TRANSLATED_FROM, "", text).replace(path.name, HANDOUT)
 
     @property
     def title(self) -> str:
@@ -215,7 +212,15 @@ class Lab:
 
     def hints(self, task: str) -> list[str]:
         """The hints folded in the task's section, from the gentlest on."""
-        return [hint.strip() for hint in _HINT.findall(self.section(task) or "")]
+        return self.hints_in(self.section(task) or "")
+
+    def hints_in(self, text: str) -> list[str]:
+        """In a language that has no word here, a hint's summary is any word and a number."""
+        word = r"Hint\b|提示"
+        if (self.language or language_of(self.course)) not in (ENGLISH, "zh"):
+            word += r"|[^\W\d]+ ?\d\s*(?=</summary>)"
+        fold = rf"<details>\s*<summary>\s*(?:{word}).*?</summary>(.*?)</details>"
+        return [hint.strip() for hint in re.findall(fold, text, re.DOTALL)]
 
 
 def find_course(start: Path) -> Path:

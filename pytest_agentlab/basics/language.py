@@ -83,6 +83,11 @@ class Catalogue:
                 found.forms[lab.original.title] = [translation.title]
         return found
 
+    @classmethod
+    def of_course(cls, course: Path, language: str | None = None) -> "Catalogue":
+        """The grader's own words, without those of any lab."""
+        return cls.read(language or language_of(course), [course / "labs"])
+
     def translate(self, text: str) -> str:
         if text in self.forms:
             return self.forms[text][0]
@@ -92,7 +97,9 @@ class Catalogue:
         return text
 
     def _filled(self, message: str, values: dict[str, str]) -> str:
-        return FIELD.sub(lambda name: self.translate(values[name[1]]), self.forms[message][0])
+        """A field may hold a sentence to translate in turn. A single word is taken for a name."""
+        values = {k: self.translate(v) if " " in v else v for k, v in values.items()}
+        return FIELD.sub(lambda name: values[name[1]], self.forms[message][0])
 
     @cached_property
     def _with_fields(self) -> list[tuple[str, list[str]]]:
@@ -136,6 +143,11 @@ def spoken() -> Catalogue:
 def _(message: str) -> str:
     """Translate a message. Write it out in the call, and fill its `{fields}` with `.format`."""
     return spoken().forms.get(message, [message])[0]
+
+
+def N_(message: str) -> str:
+    """Only mark a message for the catalogue. It is translated later, where it is shown."""
+    return message
 
 
 def ngettext(singular: str, plural: str, number: int) -> str:

@@ -19,6 +19,12 @@ def count(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number} {noun}s"
 
 
+def title_of(function: str, docstring: str | None) -> str:
+    """A check's title: the first paragraph of its docstring, or else its name in words."""
+    first_paragraph = " ".join((docstring or "").split("\n\n")[0].split())
+    return first_paragraph or function.removeprefix("test_").replace("_", " ").capitalize()
+
+
 def cut(text: str, limit: int) -> str:
     """Keep both ends of a long text, and say how much is left out."""
     if len(text) <= limit:

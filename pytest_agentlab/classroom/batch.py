@@ -59,6 +59,7 @@ class Options:
     time: str | None = None
     due: str | None = None
     penalty: str | None = None
+    language: str | None = None
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,7 @@ def grade_class(
         try_reference(lab, lambda answer: _first([backend.submit(answer)], backend).checks_in_full)
         results.settings = replace(settings, lab=blank.result.to_json())
         results.save_settings()
+        results.choose_language(lab, options.language)
         if roster:
             keep_roster(out, roster)
         finder = Finder(lab)

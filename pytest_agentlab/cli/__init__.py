@@ -19,6 +19,8 @@ _COMMANDS = {
     "new": "authoring",
     "build": "authoring",
     "audit": "authoring",
+    "translate": "languages",
+    "stamp": "languages",
     "release": "authoring",
     "grade": "classroom",
     "mark": "term",

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from pytest_agentlab.basics.course import find_course, find_labs
+from pytest_agentlab.basics.language import Catalogue, speaking
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -37,6 +38,7 @@ def ci(junit_path: Path | None, json_path: Path | None, seed: int) -> None:
         with Grader(Direct(lab, seed, many=False)) as grader:
             results.append(grader.grade(answer, shrink=True))
     shown = [result.in_order_of(lab) for lab, result in zip(labs, results, strict=True)]
+    click.get_current_context().with_resource(speaking(Catalogue.of(labs)))
     click.echo(render(shown, paths=paths), nl=False)
     document = json.dumps(course_json(results, seed), indent=1) + "\n"
     for path, data in ((junit_path, junit(results)), (json_path, document.encode())):

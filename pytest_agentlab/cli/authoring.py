@@ -10,7 +10,7 @@ import click
 from pytest_agentlab.basics.course import HANDOUT, Lab, find_course, find_lab, find_labs
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.text import count, printable
-from pytest_agentlab.cli.languages import check_language, lang_option
+from pytest_agentlab.cli.languages import check_language, lang_option, translations_behind
 
 
 def _labs(names: tuple[str, ...]) -> list[Lab]:
@@ -91,6 +91,8 @@ def build(names: tuple[str, ...], check: bool, force: bool) -> None:
             elif not refused:
                 file.write()
                 click.echo(f"Wrote {name}")
+    if check and (behind := translations_behind(labs)):
+        problems += [*behind, "`agentlab translate LANG` puts new messages in the catalogues"]
     if problems:
         raise InputError("\n       ".join(problems))
     if not any(stale):

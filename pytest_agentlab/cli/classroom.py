@@ -11,6 +11,7 @@ import click
 
 from pytest_agentlab.basics.course import find_course, find_lab
 from pytest_agentlab.basics.text import count, cut, inert, printable
+from pytest_agentlab.cli.languages import check_language, lang_option
 from pytest_agentlab.reports.grades import StudentRow, number
 
 if TYPE_CHECKING:
@@ -77,12 +78,13 @@ one_lab = click.option(
     is_flag=True,
     help="Grade even if this machine cannot confine answers, which then run with your rights.",
 )
+@lang_option
 def grade(submissions: Path | None, name: str, out: Path, **given: Any) -> None:
     """Grade a class, and write grades.csv and feedback pages.
 
     SUBMISSIONS is a download from Canvas, Moodle, Blackboard or Brightspace, or a folder with one
     file, notebook, zip or folder per student. Without it, what DIR holds is brought up to date.
-    DIR remembers the roster, the deadline, the penalty and the seed.
+    DIR remembers the roster, the deadline, the penalty, the seed and the language.
     """
     from pytest_agentlab.classroom.batch import Options, grade_class
     from pytest_agentlab.processes.isolation import best_isolation
@@ -93,6 +95,7 @@ def grade(submissions: Path | None, name: str, out: Path, **given: Any) -> None:
     if (options.time or options.new_student) and not options.student:
         raise click.UsageError("--time and --new go with --student")
     lab = find_lab(find_course(Path.cwd()), name)
+    check_language([lab], options.language)
     may_ask = sys.stdin.isatty() and not (options.unconfined or options.cluster)
     if may_ask and (isolation := best_isolation()).kind == "none":
         click.confirm(f"Isolation: {isolation}\nRun the class's answers all the same?", abort=True)

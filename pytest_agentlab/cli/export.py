@@ -8,6 +8,7 @@ import click
 
 from pytest_agentlab.basics.course import find_course, find_lab
 from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.language import speaking
 from pytest_agentlab.basics.text import count
 from pytest_agentlab.cli.authoring import list_unknown
 from pytest_agentlab.cli.classroom import RESULTS, one_lab, say, show_list
@@ -28,6 +29,7 @@ def export() -> None:
 def _fills_a_table(command: Callable[..., None]) -> Callable[..., None]:
     """The arguments that Canvas and Moodle share."""
     for decorate in (
+        lang_option,
         click.option(
             "--feedback",
             type=_OUT,
@@ -58,7 +60,13 @@ def moodle(**given: Any) -> None:
 
 
 def _fill(
-    platform: str, results: Path, table: Path, out: Path, column: str | None, feedback: Path | None
+    platform: str,
+    results: Path,
+    table: Path,
+    out: Path,
+    column: str | None,
+    feedback: Path | None,
+    language: str | None,
 ) -> None:
     from pytest_agentlab.term import gradebooks, publish
     from pytest_agentlab.term.attempts import open_results
@@ -70,12 +78,19 @@ def _fill(
     with open_results(results) as opened:
         for path in outputs:
             publish.claim_export([opened], path)
+        if language:
+            lab = find_lab(find_course(Path.cwd()), opened.lab.id)
+            check_language([lab], language)
+            opened.choose_language(lab, language)
         fill = gradebooks.fill_canvas if platform == "canvas" else gradebooks.fill_moodle
-        filled = fill(publish.current_rows(opened), table, out, column)
+        rows = publish.current_rows(opened)
+        with speaking(opened.catalogue):
+            filled = fill(rows, table, out, column)
         if feedback and platform == "moodle":
             write_moodle_zip(results, filled.participants, feedback)
         elif feedback:
-            without = write_canvas_zip(results, list(filled.rows.values()), feedback)
+            with speaking(opened.catalogue):
+                without = write_canvas_zip(results, list(filled.rows.values()), feedback)
             filled.remarks[
                 "No feedback file, as the work did not come as a file through Canvas"
             ] = without

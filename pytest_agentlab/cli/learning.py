@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from pytest_agentlab.basics.course import Lab, find_course, find_lab, find_labs
+from pytest_agentlab.basics.language import Catalogue, speaking
 
 
 def _place(name: str | None) -> tuple[Path, Lab | None]:
@@ -27,8 +28,9 @@ def watch(lab: str | None) -> None:
     """
     from pytest_agentlab.learning import watch
 
-    with suppress(KeyboardInterrupt):
-        watch.watch(*_place(lab))
+    course, first = _place(lab)
+    with suppress(KeyboardInterrupt), speaking(Catalogue.of(find_labs(course))):
+        watch.watch(course, first)
 
 
 @click.command(epilog="Example: agentlab hint should_retry")
@@ -42,4 +44,6 @@ def hint(task: str | None, lab: str | None) -> None:
     from pytest_agentlab.learning import hints
 
     course, within = _place(lab)
-    click.echo(hints.hint(course, task, within, min(shutil.get_terminal_size().columns, 100)))
+    width = min(shutil.get_terminal_size().columns, 100)
+    with speaking(Catalogue.of(find_labs(course))):
+        click.echo(hints.hint(course, task, within, width))

@@ -8,6 +8,7 @@ import pytest
 
 from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.text import title_of
 from pytest_agentlab.grading.checks import Check
 from pytest_agentlab.grading.examples import is_property
 
@@ -46,7 +47,7 @@ def read_check(item: pytest.Function, lab: Lab) -> Check:
         refuse("does not go with the subtests fixture; use parametrize")
     hidden = item.path.parent != lab.folder
     names = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
-    name, title = item.name, _title(item)
+    name, title = item.name, title_of(item.originalname, inspect.getdoc(item.function))
     if hasattr(item, "callspec"):
         # A parameter's id often spells out the input, which a hidden check keeps to itself.
         siblings = item.config.stash.setdefault(_CASES, {}).setdefault(item.function, [])
@@ -57,9 +58,3 @@ def read_check(item: pytest.Function, lab: Lab) -> Check:
     file = f"hidden/{item.path.name}" if hidden else item.path.name
     id = "::".join([file, *names, name])
     return Check(id, mark.args[0], title, hidden=hidden, is_property=is_property(item), **options)
-
-
-def _title(item: pytest.Function) -> str:
-    first_paragraph = (inspect.getdoc(item.function) or "").split("\n\n")[0]
-    fallback = item.originalname.removeprefix("test_").replace("_", " ").capitalize()
-    return " ".join(first_paragraph.split()) or fallback

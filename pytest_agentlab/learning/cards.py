@@ -15,6 +15,7 @@ from pytest_agentlab.answers.functions import task_parts
 from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.basics.encodings import decode
 from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.language import _
 from pytest_agentlab.basics.results import LabResult
 from pytest_agentlab.learning import kernel
 from pytest_agentlab.learning.differences import Version, names_in, reasons
@@ -53,10 +54,11 @@ class Checker:
             cells = read_notebook(name, decode(self._path.read_bytes())).cells
             saved = Version(cells, read_answer(self._path, self._lab))
         except OSError as error:
-            advice = f"Save this notebook as {self._shown(self._path)}."
-            return Mismatch(f"There is no saved {name} to grade ({error.strerror}).", [advice])
+            advice = _("Save this notebook as {path}.").format(path=self._shown(self._path))
+            headline = _("There is no saved {file} to grade ({cause}).")
+            return Mismatch(headline.format(file=name, cause=error.strerror), [advice])
         except InputError as error:
-            return Mismatch(f"{error}.", ["Save the notebook again."])
+            return Mismatch(f"{error}.", [_("Save the notebook again.")])
         if saved.answer.source == self._ran.answer.source:
             return None
         other = self._grader.grade(saved.answer, self._tasks)
@@ -64,7 +66,9 @@ class Checker:
             return None
         parts = task_parts(self._lab.stub, differing)
         names = {name for found in parts.values() for part in found for name in part.path}
-        headline = f"The saved {name} gets {self._versus(other, result)}."
+        headline = _("The saved {file} gets {points}.").format(
+            file=name, points=self._versus(other, result)
+        )
         return Mismatch(headline, reasons(self._ran, saved, names))
 
     def _in_the_course(self, result: LabResult) -> Mismatch | None:
@@ -77,14 +81,17 @@ class Checker:
         other = self._grader.grade(answer, self._tasks)
         if not is_copy and not _differing(result, other):
             return None
-        option = f"`pytest labs/ --lab-from={self._shown(self._path)}` grades this notebook."
         found = []
         if is_copy:
-            found.append(f"It looks at no other notebook than {self._shown(lab.notebook_path)}.")
+            text = _("It looks at no other notebook than {path}.")
+            found.append(text.format(path=self._shown(lab.notebook_path)))
         if file_wins:
-            found.append(f"{answer.name} has work in it too, and the file comes first.")
-        headline = f"`pytest labs/` grades {answer.name}, which gets {self._versus(other, result)}."
-        return Mismatch(headline, [*found, option])
+            text = _("{file} has work in it too, and the file comes first.")
+            found.append(text.format(file=answer.name))
+        text = _("`pytest labs/ --lab-from={path}` grades this notebook.")
+        found.append(text.format(path=self._shown(self._path)))
+        text = _("`pytest labs/` grades {file}, which gets {points}.")
+        return Mismatch(text.format(file=answer.name, points=self._versus(other, result)), found)
 
     def _not_run(self, result: LabResult) -> Iterator[str]:
         """Why a task is to do when the kernel has no cell for it at all."""
@@ -97,24 +104,27 @@ class Checker:
                 continue
             deleted = [cell for cell in kernel.history().deleted if names & set(names_in(cell))]
             if deleted:
-                yield (
-                    f"{task} was in {deleted[-1].label}, which has been deleted or cut. "
+                yield _(
+                    "{task} was in {cell}, which has been deleted or cut. "
                     "If you pasted it somewhere else, run it there."
-                )
+                ).format(task=task, cell=deleted[-1].label)
             else:
                 missing.append(task)
         if missing:
-            listed = ", ".join(missing)
-            yield f"These tasks' cells have not been run since the kernel started: {listed}."
+            text = _("These tasks' cells have not been run since the kernel started: {tasks}.")
+            yield text.format(tasks=", ".join(missing))
 
     def _versus(self, other: LabResult, result: LabResult) -> str:
         theirs, ours = self._points(other), self._points(result)
-        scope = f" for {self._task}" if self._task else ""
+        points = theirs
+        if self._task:
+            points = _("{points} for {task}").format(points=theirs, task=self._task)
         if theirs != ours:
-            return f"{theirs}{scope}, not {ours}"
+            return _("{points}, not {other}").format(points=points, other=ours)
         if differing := _differing(result, other):
-            return f"{theirs}{scope} too, but passes other checks of {', '.join(differing)}"
-        return f"{theirs}{scope}"
+            text = _("{points} too, but passes other checks of {tasks}")
+            return text.format(points=points, tasks=", ".join(differing))
+        return points
 
     def _points(self, result: LabResult) -> str:
         scored = next((task for task in result.tasks if task.id == self._task), result)

@@ -11,6 +11,7 @@ from pytest_agentlab.answers.cells import Cell
 from pytest_agentlab.answers.functions import Function, is_empty
 from pytest_agentlab.answers.notebooks import GIVEN
 from pytest_agentlab.answers.statements import Statement, binders, split
+from pytest_agentlab.basics.language import _
 
 _NAMES = re.compile(r"^(?:async +def|def|class) +(\w+)|^(\w+) *(?::[^=\n]+)?=(?!=)", re.MULTILINE)
 _MOST_REASONS = 4
@@ -60,10 +61,12 @@ def reasons(ran: Version, saved: Version, first: set[str]) -> list[str]:
     found = list(dict.fromkeys([*_edits(ran, saved), *_orders(ran, saved)]))
     found.sort(key=lambda reason: not any(f"`{name}`" in reason for name in first))
     if len(found) > _MOST_REASONS:
-        found[_MOST_REASONS:] = [f"And {len(found) - _MOST_REASONS} more."]
+        found[_MOST_REASONS:] = [_("And {number} more.").format(number=len(found) - _MOST_REASONS)]
     return found or [
-        "The cells were run in another order than they stand in, or the code does not always do "
-        "the same. Save, restart the kernel and run all cells."
+        _(
+            "The cells were run in another order than they stand in, or the code does not always do "
+            "the same. Save, restart the kernel and run all cells."
+        )
     ]
 
 
@@ -78,29 +81,30 @@ def _edits(ran: Version, saved: Version) -> Iterator[str]:
         twin = saved.twin(cell)
         alike = [each for each in not_run if set(names_in(each)) & set(names_in(cell))]
         if twin and twin.kind != "code":
-            kind = "Markdown" if twin.kind == "markdown" else "raw text"
-            yield f"In the saved file, {_named(twin)} is {kind}. Make it a code cell again."
+            kind = "Markdown" if twin.kind == "markdown" else _("raw text")
+            text = _("In the saved file, {cell} is {kind}. Make it a code cell again.")
+            yield text.format(cell=_named(twin), kind=kind)
         elif not twin and alike:
             edited.append(alike[0])
-            yield (
-                f"In the saved file, {_named(alike[0])} is not what you ran as {cell.label}. "
+            yield _(
+                "In the saved file, {cell} is not what you ran as {run}. "
                 "Save the notebook. If you have edited the cell since, run it again."
-            )
+            ).format(cell=_named(alike[0]), run=cell.label)
         elif not twin:
-            yield (
-                f"What you ran as {_named(cell)} is not in the saved file. Save the notebook. "
+            yield _(
+                "What you ran as {cell} is not in the saved file. Save the notebook. "
                 "If you have cleared or deleted that cell, put it back."
-            )
+            ).format(cell=_named(cell))
     waiting = [
         cell
         for cell in saved.cells_beyond(ran)
         if cell in not_run and cell not in edited and not saved.is_blank(cell)
     ]
     if waiting:
-        yield (
+        yield _(
             "Saved, but not run since the kernel started or the cell was changed or moved: "
-            f"{', '.join(map(_named, waiting))}. Choose Run All Cells."
-        )
+            "{cells}. Choose Run All Cells."
+        ).format(cells=", ".join(map(_named, waiting)))
 
 
 def _orders(ran: Version, saved: Version) -> Iterator[str]:
@@ -112,10 +116,10 @@ def _orders(ran: Version, saved: Version) -> Iterator[str]:
         last, lower = ran.cell(statements[-1].cell), in_file[name][-1].cell
         upper = saved.twin(last) if last else None
         if upper and upper.kind == "code" and lower not in (GIVEN, upper.label):
-            yield (
-                f"`{name}` is set in {upper.label} and in {lower}. You ran {upper.label} last, "
-                f"but the saved file uses {lower}. Delete the one that you do not want."
-            )
+            yield _(
+                "`{name}` is set in {upper} and in {lower}. You ran {upper} last, "
+                "but the saved file uses {lower}. Delete the one that you do not want."
+            ).format(name=name, upper=upper.label, lower=lower)
 
 
 def _setters(statements: list[Statement]) -> dict[str, list[Statement]]:

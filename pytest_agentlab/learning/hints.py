@@ -5,13 +5,16 @@ import textwrap
 from contextlib import closing
 from pathlib import Path
 
-from pytest_agentlab.basics.course import HANDOUT, Lab, find_lab, find_labs
+from pytest_agentlab.basics.columns import unfolded, wrap
+from pytest_agentlab.basics.course import Lab, find_lab, find_labs
 from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.language import _
 from pytest_agentlab.basics.markdown import blocks, headings
 from pytest_agentlab.basics.text import printable
 from pytest_agentlab.learning.memory import FOLDER, recall, remember
 from pytest_agentlab.learning.progress import Progress
 from pytest_agentlab.reports.terminal import next_step
+from pytest_agentlab.reports.translation import translated
 
 
 def hint(course: Path, name: str | None, lab: Lab | None, width: int = 80) -> str:
@@ -21,8 +24,9 @@ def hint(course: Path, name: str | None, lab: Lab | None, width: int = 80) -> st
         task = name.removesuffix("()").rpartition(".")[2]
         having = [each for each in labs if task in _hinted_tasks(each)]
         if len(having) > 1:
-            ids = " and ".join(each.id for each in having)
-            raise InputError(f"{ids} each have a task called {task}; choose one with --lab")
+            ids = f" {_('and')} ".join(each.id for each in having)
+            text = _("{labs} each have a task called {task}; choose one with --lab")
+            raise InputError(text.format(labs=ids, task=task))
         if having:
             return _next_hint(having[0], task, width)
         try:
@@ -33,16 +37,18 @@ def hint(course: Path, name: str | None, lab: Lab | None, width: int = 80) -> st
         if lab is None:
             progress.survey()
             lab = progress.current()
-        step = lab and next_step([progress.results.get(lab.id) or progress.grade(lab)])
+        step = lab and next_step([translated(progress.results.get(lab.id) or progress.grade(lab))])
     if not (lab and step):
-        return f"Every check of {lab.id if lab else 'the course'} passes, so no hint is needed."
+        text = _("Every check of {lab} passes, so no hint is needed.")
+        return text.format(lab=lab.id if lab else _("the course"))
     result, unfinished = step
     check = next(check for check in unfinished.checks if check.status == unfinished.status)
     if check.message in result.notes:  # no task can be judged until Python can read the file
-        return f"Repair this first. {check.message}"
+        return _("Repair this first. {problem}").format(problem=check.message)
     if not lab.hints(unfinished.id):
-        advice = check.hint or f"`pytest labs/{lab.id}` says what is missing."
-        return _reflow(f"labs/{lab.id}/{HANDOUT} has no hints for {unfinished.id}. {advice}", width)
+        advice = check.hint or _("`pytest labs/{lab}` says what is missing.").format(lab=lab.id)
+        text = _("labs/{lab}/README.md has no hints for {task}. {advice}")
+        return _reflow(text.format(lab=lab.id, task=unfinished.id, advice=advice), width)
     return _next_hint(lab, unfinished.id, width)
 
 
@@ -51,13 +57,16 @@ def _next_hint(lab: Lab, task: str, width: int) -> str:
     count = seen[key] if isinstance(seen.get(key), int) and seen[key] > 0 else 0
     shown, closing_line = range(count, count + 1), ""
     if count >= len(hints):
-        shown, closing_line = range(len(hints)), "Those are all the hints for this task."
+        shown, closing_line = range(len(hints)), _("Those are all the hints for this task.")
     elif not remember(lab.course, "hints", seen | {key: count + 1}):
-        closing_line = f"{FOLDER}/ cannot be written, so read the rest in labs/{lab.id}/{HANDOUT}."
+        text = _("{folder}/ cannot be written, so read the rest in labs/{lab}/README.md.")
+        closing_line = text.format(folder=FOLDER, lab=lab.id)
     elif count + 1 < len(hints):
-        closing_line = "Run it again for the next hint."
+        closing_line = _("Run it again for the next hint.")
+    title = _("Hint {number} of {all} for {task} ({lab})")
     parts = [
-        f"Hint {index + 1} of {len(hints)} for {task} ({lab.id})\n\n"
+        title.format(number=index + 1, all=len(hints), task=task, lab=lab.id)
+        + "\n\n"
         + textwrap.indent(_reflow(hints[index], width - 2), "  ")
         for index in shown
     ]
@@ -72,8 +81,10 @@ def _no_such_task(name: str, labs: list[Lab]) -> str:
     tasks = [task for lab in labs for task in _hinted_tasks(lab)]
     close = difflib.get_close_matches(name, tasks, 1) or [task for task in tasks if name in task]
     if close:
-        return f"no task called {name!r} has hints; did you mean {' or '.join(close[:3])}?"
-    return f"no task called {name!r} has hints; these have: {', '.join(tasks) or 'none'}"
+        text = _("no task called {name} has hints; did you mean {tasks}?")
+        return text.format(name=repr(name), tasks=f" {_('or')} ".join(close[:3]))
+    text = _("no task called {name} has hints; these have: {tasks}")
+    return text.format(name=repr(name), tasks=", ".join(tasks) or _("none"))
 
 
 def _reflow(text: str, width: int) -> str:
@@ -81,8 +92,6 @@ def _reflow(text: str, width: int) -> str:
     for block in reversed(blocks(text)):
         if block.kind == "paragraph" and not block.nested:
             paragraph = text[block.start : block.end].rstrip("\n")
-            filled = textwrap.fill(
-                paragraph, max(width, 40) - 1, break_long_words=False, break_on_hyphens=False
-            )
+            filled = "\n".join(wrap(unfolded(paragraph), max(width, 40) - 1, cut=False))
             text = text[: block.start] + filled + text[block.start + len(paragraph) :]
     return text

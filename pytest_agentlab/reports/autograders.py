@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from pytest_agentlab.basics.language import _, translate
 from pytest_agentlab.basics.results import CheckResult
 from pytest_agentlab.basics.text import printable
 from pytest_agentlab.reports import github
 from pytest_agentlab.reports.grades import Grade
+from pytest_agentlab.reports.translation import explanation, translated
 
 _RELEASE_BODY = 100_000  # bytes; GitHub takes 125,000 characters
 
@@ -55,19 +57,20 @@ def classroom50(grade: Grade) -> dict[str, Any]:
 
 
 def _named(grade: Grade) -> Iterator[tuple[str, CheckResult]]:
-    for task in grade.result.tasks:
+    for task in translated(grade.result).tasks:
         for check in task.checks:
             yield f"{task.id}: {check.title}", check
 
 
 def _output(check: CheckResult) -> str:
-    return "\n".join(filter(None, [check.explanation, check.note]))
+    return "\n".join(filter(None, [explanation(check), check.note]))
 
 
 def _remarks(grade: Grade) -> list[str]:
     if grade.refusal:
-        return [f"Not graded. {grade.refusal}"]
-    return [f"Answer: {grade.result.answer}", *grade.result.notes]
+        return [_("Not graded. {reason}").format(reason=translate(grade.refusal))]
+    result = translated(grade.result)
+    return [_("Answer: {file}").format(file=result.answer), *result.notes]
 
 
 def for_staff(grade: Grade) -> str:

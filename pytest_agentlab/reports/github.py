@@ -4,9 +4,11 @@ import html
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from pytest_agentlab.basics.language import _
 from pytest_agentlab.basics.results import CheckResult, LabResult, TaskResult
 from pytest_agentlab.basics.text import inert, printable
-from pytest_agentlab.reports.terminal import WORDS
+from pytest_agentlab.reports.terminal import word
+from pytest_agentlab.reports.translation import explanation, translated
 
 SUMMARY_BYTES = 1_000_000  # past 1 MiB the platform drops the whole summary
 ANNOTATIONS = 10  # errors that it shows for one step
@@ -16,12 +18,13 @@ ANNOTATION_LENGTH = 4096
 def summary(labs: Sequence[LabResult], room: int = SUMMARY_BYTES) -> str:
     """Markdown: every lab's points first, then as many failures as fit."""
     score, most = sum(lab.score for lab in labs), sum(lab.max_score for lab in labs)
-    blocks = [f"## Score: {score}/{most}", *(block for lab in labs for block in _points(lab))]
-    blocks += [_failure(task, check) for _, task, check in _failures(labs)]
+    blocks = ["## " + _("Score: {points}").format(points=f"{score}/{most}")]
+    blocks += [block for lab in labs for block in _points(translated(lab))]
+    blocks += [_failure(task, check) for _lab, task, check in _failures(labs)]
     for count, block in enumerate(blocks):
         room -= len(block.encode()) + 2
         if room < 0:
-            blocks[count:] = ["The rest does not fit here. Run `pytest labs/ -v` to see it."]
+            blocks[count:] = [_("The rest does not fit here. Run `pytest labs/ -v` to see it.")]
             break
     return "\n\n".join(blocks) + "\n"
 
@@ -34,14 +37,14 @@ def annotations(labs: Sequence[LabResult], paths: Mapping[str, str]) -> list[str
         line = None if lab.answer.endswith(".ipynb") else check.line
         properties = {"file": paths[lab.id], "line": line, "title": f"{task.id}: {check.title}"}
         listed = ",".join(f"{k}={_property(str(v)[:250])}" for k, v in properties.items() if v)
-        message = _escape(inert(printable(check.explanation)))[:ANNOTATION_LENGTH]
+        message = _escape(inert(printable(explanation(check))))[:ANNOTATION_LENGTH]
         found.setdefault((lab.id, task.id), f"::error {listed}::{re.sub('%.?$', '', message)}")
     return list(found.values())[:ANNOTATIONS]
 
 
 def _failures(labs: Sequence[LabResult]) -> Iterator[tuple[LabResult, TaskResult, CheckResult]]:
     """Each failure, but only once where one cause has failed many checks."""
-    for lab in labs:
+    for lab in map(translated, labs):
         seen = set()
         for task in lab.tasks:
             for check in task.checks:
@@ -52,23 +55,24 @@ def _failures(labs: Sequence[LabResult]) -> Iterator[tuple[LabResult, TaskResult
 
 def _points(lab: LabResult) -> Iterator[str]:
     if not lab.started:
-        yield f"**{_text(lab.title)}**: to do"
+        yield f"**{_text(lab.title)}**: {word('todo')}"
         return
     yield f"### {_text(lab.title)}: {lab.score}/{lab.max_score}"
     rows = [
-        f"| {_text(task.id)} | {WORDS[task.status]} | {task.score}/{task.max_score} |"
+        f"| {_text(task.id)} | {word(task.status)} | {task.score}/{task.max_score} |"
         for task in lab.tasks
     ]
-    yield "\n".join(["| Task | Status | Points |", "|---|---|--:|", *rows])
+    yield "\n".join([f"| {_('Task')} | {_('Status')} | {_('Points')} |", "|---|---|--:|", *rows])
     if remarks := lab.notes + lab.review:
         yield verbatim("\n".join(remarks))
     if lab.hidden_points:
-        yield f"{lab.hidden_points} more points are in hidden checks, run when graded."
+        text = _("{points} more points are in hidden checks, run when graded.")
+        yield text.format(points=lab.hidden_points)
 
 
 def _failure(task: TaskResult, check: CheckResult) -> str:
     title = html.escape(" ".join(f"{task.id}: {check.title}".split()))
-    return f"<details><summary>{title}</summary>\n\n{verbatim(check.explanation)}\n\n</details>"
+    return f"<details><summary>{title}</summary>\n\n{verbatim(explanation(check))}\n\n</details>"
 
 
 def verbatim(text: str) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pytest_agentlab.basics.language import _
 from pytest_agentlab.basics.results import CheckResult, LabResult, Status
 
 Standing = Literal["graded", "review", "not_graded"]
@@ -78,7 +79,7 @@ class Mark:
     @property
     def points_text(self) -> str:
         if self.most:
-            return f"{number(self.points) or 'not marked yet'} / {number(self.most)}"
+            return f"{number(self.points) or _('not marked yet')} / {number(self.most)}"
         return f"{self.points:+g}" if self.points else ""
 
 

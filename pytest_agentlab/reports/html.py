@@ -11,10 +11,12 @@ import jinja2
 from markupsafe import Markup, escape
 
 from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.basics.language import _, ngettext, spoken, translate
 from pytest_agentlab.basics.results import CheckResult, TaskResult
 from pytest_agentlab.basics.text import printable
 from pytest_agentlab.reports.grades import Grade, GradedClass, StudentRow, number
-from pytest_agentlab.reports.terminal import WORDS
+from pytest_agentlab.reports.terminal import word
+from pytest_agentlab.reports.translation import rows_html, translated
 
 _MOST_FAILED = 10
 _BANDS = 10
@@ -22,9 +24,13 @@ _BANDS = 10
 
 def feedback_page(row: StudentRow, grade: Grade) -> str:
     """For the student, so it leaves out why a person was asked to look."""
-    result = grade.result
     return _template("feedback.html").render(
-        row=row, lab=result, refusal=grade.refusal, override=row.override, grouped=_grouped
+        row=row,
+        lab=translated(grade.result),
+        refusal=translate(grade.refusal),
+        override=row.override,
+        grouped=_grouped,
+        language=spoken().language.replace("_", "-"),
     )
 
 
@@ -139,5 +145,7 @@ def _template(name: str) -> jinja2.Template:
         auto_reload=False,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters |= {"number": number, "with_code": _with_code, "word": WORDS.__getitem__}
+    environment.filters |= {"number": number, "with_code": _with_code, "word": word}
+    environment.filters["rows"] = lambda text: Markup(rows_html(text))
+    environment.globals |= {"_": _, "ngettext": ngettext}
     return environment.get_template(name)

@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from html import escape
 
+from pytest_agentlab.basics.columns import ljust
+from pytest_agentlab.basics.language import _
 from pytest_agentlab.basics.results import CheckResult, LabResult, TaskResult
 from pytest_agentlab.basics.text import printable
-from pytest_agentlab.reports.terminal import WORDS, next_step
+from pytest_agentlab.reports.terminal import next_step, word
+from pytest_agentlab.reports.translation import row, rows_html, translated
 
 # The card takes its text and background from the theme. These read on light and dark alike.
 _COLORS = {"passed": "#1a7f37", "failed": "#cf222e", "todo": "#9a6700", "error": "#8250df"}
@@ -32,7 +35,7 @@ class Card:
 
 
 def html(card: Card) -> str:
-    lab, task = card.result, card.task
+    lab, task = translated(card.result), card.task
     title, score, tasks = _scope(lab, task)
     rows = [_task_html(each) for each in tasks] if task is None else _checks_html(tasks[0])
     color = _COLORS.get(tasks[0].status, _GREY) if task else _GREY
@@ -51,19 +54,19 @@ def html(card: Card) -> str:
 
 
 def text(card: Card) -> str:
-    lab, task = card.result, card.task
+    lab, task = translated(card.result), card.task
     title, score, tasks = _scope(lab, task)
-    lines = [f"{title}: {WORDS[tasks[0].status]}, {score}" if task else f"{title}: {score}"]
+    lines = [f"{title}: {word(tasks[0].status)}, {score}" if task else f"{title}: {score}"]
     for mismatch in card.mismatches:
         lines += [mismatch.headline, *(f"  - {reason}" for reason in mismatch.reasons)]
     if task is None:
-        lines += [f"  {WORDS[each.status]:<8} {each.id}  {_points(each)}" for each in tasks]
+        lines += [f"  {ljust(word(each.status), 8)} {each.id}  {_points(each)}" for each in tasks]
     failures = [check for each in tasks for check in _failures(each)]
     for check in failures[:1]:
         lines += ["", check.title, textwrap.indent(_explanation(check), "  ")]
-        lines += [f"  Hint:      {check.hint}", ""] if check.hint else [""]
-    lines += [f"Also failing: {check.title}" for check in failures[1:]]
-    lines += [f"Note: {note}" for note in _notes(lab, tasks)]
+        lines += ["  " + row(_("Hint:"), check.hint), ""] if check.hint else [""]
+    lines += [_("Also failing: {title}").format(title=check.title) for check in failures[1:]]
+    lines += [_("Note: {note}").format(note=note) for note in _notes(lab, tasks)]
     return printable("\n".join([*lines, _advice(card)]).rstrip())
 
 
@@ -75,7 +78,7 @@ def _scope(lab: LabResult, task: str | None) -> tuple[str, str, list[TaskResult]
 
 
 def _points(task: TaskResult) -> str:
-    return f"{task.score}/{task.max_score}" if task.max_score else "no points"
+    return f"{task.score}/{task.max_score}" if task.max_score else _("no points")
 
 
 def _failures(task: TaskResult) -> list[CheckResult]:
@@ -83,8 +86,8 @@ def _failures(task: TaskResult) -> list[CheckResult]:
 
 
 def _explanation(check: CheckResult) -> str:
-    printed = "\n           ".join(check.output.rstrip().split("\n")[-6:])
-    return f"{check.message}\nPrinted:   {printed}" if printed else check.message
+    printed = "\n".join(check.output.rstrip().split("\n")[-6:])
+    return f"{check.message}\n{row(_('Printed:'), printed)}" if printed else check.message
 
 
 def _notes(lab: LabResult, tasks: list[TaskResult]) -> list[str]:
@@ -93,24 +96,25 @@ def _notes(lab: LabResult, tasks: list[TaskResult]) -> list[str]:
 
 
 def _advice(card: Card) -> str:
-    lab, task = card.result, card.task
+    lab, task = translated(card.result), card.task
     if card.mismatches:
-        return "Only saved work is graded. Fix the difference, then run this cell again."
+        return _("Only saved work is graded. Fix the difference, then run this cell again.")
     if task is None:
-        step = next_step([lab])
-        return f"Next: {step[1].id}." if step else "Every check passes, in the saved notebook too."
+        if step := next_step([lab]):
+            return _("Next: {task}.").format(task=step[1].id)
+        return _("Every check passes, in the saved notebook too.")
     (found,) = _scope(lab, task)[2]
     message = next(check.message for check in found.checks if check.status == found.status)
     if found.status == "todo":
-        return f"{message} Write it, run its cell, then run this one again."
+        return _("{todo} Write it, run its cell, then run this one again.").format(todo=message)
     if found.status == "passed":
-        return "Every check of this task passes."
+        return _("Every check of this task passes.")
     return message if found.status == "blocked" else ""
 
 
 def _task_html(task: TaskResult) -> str:
-    row = f'<span style="float:right">{_points(task)}</span>{_badge(task)}{_text(task.id)}'
-    return f"<div>{row}</div>" + "".join(_failure_html(c, False) for c in _failures(task)[:1])
+    line = f'<span style="float:right">{_points(task)}</span>{_badge(task)}{_text(task.id)}'
+    return f"<div>{line}</div>" + "".join(_failure_html(c, False) for c in _failures(task)[:1])
 
 
 def _checks_html(task: TaskResult) -> Iterator[str]:
@@ -118,12 +122,13 @@ def _checks_html(task: TaskResult) -> Iterator[str]:
     yield from (_failure_html(check, check is failures[0]) for check in failures)
     if passed := [check for check in task.checks if check.status == "passed"]:
         rows = "".join(f"<div>✓ {_text(check.title)}</div>" for check in passed)
-        yield _fold(f"{len(passed)} of {len(task.checks)} checks passed", rows)
+        tally = _("{passed} of {all} checks passed")
+        yield _fold(_text(tally.format(passed=len(passed), all=len(task.checks))), rows)
 
 
 def _failure_html(check: CheckResult, unfolded: bool) -> str:
-    body = f'<pre style="{_CODE}">{escape(printable(_explanation(check)))}</pre>'
-    hint = _fold("Hint", _text(check.hint)) if check.hint else ""
+    body = f'<pre style="{_CODE}">{rows_html(_explanation(check))}</pre>'
+    hint = _fold(_text(_("Hint")), _text(check.hint)) if check.hint else ""
     return _fold(f"✗ {_text(check.title)}", body + hint, unfolded)
 
 
@@ -136,7 +141,7 @@ def _mismatch_html(mismatch: Mismatch) -> str:
 
 
 def _note_html(note: str) -> str:
-    return f'<div style="white-space:pre-wrap"><b>Note:</b> {_text(note)}</div>'
+    return f'<div style="white-space:pre-wrap"><b>{_text(_("Note:"))}</b> {_text(note)}</div>'
 
 
 def _fold(summary: str, body: str, unfolded: bool = False) -> str:
@@ -150,7 +155,7 @@ def _badge(task: TaskResult) -> str:
     return (
         '<span style="display:inline-block;width:4.6em;margin-right:8px;border-radius:3px;'
         f"line-height:1.4;text-align:center;color:#fff;background:{_COLORS.get(task.status, _GREY)}"
-        f'">{WORDS[task.status]}</span> '
+        f'">{word(task.status)}</span> '
     )
 
 

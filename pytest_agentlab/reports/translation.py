@@ -1,30 +1,34 @@
 """A result in the language that is being spoken. The details of a failure stay as they are."""
 
+import html
 import re
 from dataclasses import replace
 
-from pytest_agentlab.basics.columns import ljust
-from pytest_agentlab.basics.language import _, spoken, translate
-from pytest_agentlab.basics.results import CheckResult, LabResult, Status, TaskResult
+from pytest_agentlab.basics.columns import columns, ljust
+from pytest_agentlab.basics.language import N_, _, spoken, translate
+from pytest_agentlab.basics.results import CheckResult, LabResult, TaskResult
+from pytest_agentlab.basics.text import printable
 
-_ROW = re.compile(r"(Input|Expected|Got|Timeline|Your code): +")
+_LABELS = (N_("Input:"), N_("Expected:"), N_("Got:"), N_("Timeline:"), N_("Your code:"))
 _LABEL_WIDTH = 11
-
-
-def word(status: Status) -> str:
-    return {
-        "error": _("error"),
-        "failed": _("failed"),
-        "todo": _("to do"),
-        "blocked": _("blocked"),
-        "not_run": _("not run"),
-        "passed": _("passed"),
-    }[status]
 
 
 def row(label: str, text: str) -> str:
     """A labelled row of a failure, lined up with the others."""
     return ljust(f"{label} ", _LABEL_WIDTH) + text.replace("\n", "\n" + " " * _LABEL_WIDTH)
+
+
+def rows_html(text: str) -> str:
+    """A failure for `<pre>`. A browser does not draw a wide character as two columns."""
+
+    def fixed(label: re.Match[str]) -> str:
+        if label[0].isascii() or columns(label[0]) != _LABEL_WIDTH:
+            return label[0]
+        return (
+            f'<span style="display:inline-block;width:{_LABEL_WIDTH}ch">{label[0].strip()}</span>'
+        )
+
+    return re.sub(r"(?m)^\w+[:：] +", fixed, html.escape(printable(text)))
 
 
 def explanation(check: CheckResult) -> str:
@@ -38,37 +42,30 @@ def translated(lab: LabResult) -> LabResult:
     return replace(
         lab,
         title=translate(lab.title),
-        tasks=[TaskResult(task.id, [*map(translated_check, task.checks)]) for task in lab.tasks],
-        notes=[*map(translated_message, lab.notes)],
-        review=[*map(translated_message, lab.review)],
+        tasks=[TaskResult(task.id, [*map(_check, task.checks)]) for task in lab.tasks],
+        notes=[*map(_message, lab.notes)],
+        review=[*map(_message, lab.review)],
     )
 
 
-def translated_check(check: CheckResult) -> CheckResult:
-    title, bracket, case = check.title.partition(" [")
-    is_case = check.id.endswith(f"[{case}") and check.title not in spoken().forms
+def _check(check: CheckResult) -> CheckResult:
+    bracket, case = check.id.partition("[")[1:]
+    case = f" [{case}" if bracket and check.title.endswith(f" [{case}") else ""
     return replace(
         check,
-        title=translate(title) + bracket + case if is_case else translate(check.title),
-        message=translated_message(check.message),
+        title=translate(check.title.removesuffix(case)) + case,
+        message=_message(check.message),
         hint=translate(check.hint),
-        note=translated_message(check.note),
+        note=_message(check.note),
     )
 
 
-def translated_message(message: str) -> str:
+def _message(message: str) -> str:
+    return "\n".join(map(_line, message.split("\n")))
+
+
+def _line(line: str) -> str:
     """The grader's own sentences and labels. An indented line is a detail."""
-    labels = {
-        "Input": _("Input:"),
-        "Expected": _("Expected:"),
-        "Got": _("Got:"),
-        "Timeline": _("Timeline:"),
-        "Your code": _("Your code:"),
-    }
-
-    def line_of(line: str) -> str:
-        if (found := _ROW.match(line)) and found.end() == _LABEL_WIDTH:
-            return row(labels[found[1]], line[found.end() :])
-        return translate(line) if line[:1].strip() else line
-
-    return "\n".join(map(line_of, message.split("\n")))
+    if (label := line[:_LABEL_WIDTH].rstrip()) in _LABELS:
+        return row(_(label), line[_LABEL_WIDTH:])
+    return translate(line) if line[:1].strip() else line

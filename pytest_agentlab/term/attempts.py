@@ -13,14 +13,17 @@ from typing import Any
 import filelock
 
 from pytest_agentlab.answers.answer import Answer
+from pytest_agentlab.basics.course import Lab
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.files import write_whole
+from pytest_agentlab.basics.language import Catalogue
 from pytest_agentlab.basics.results import CheckResult, LabResult, Status
 from pytest_agentlab.reports.grades import Grade
 from pytest_agentlab.term.tables import read_table
 
 SCHEMA = 2
 _SETTINGS = "class.json"
+_CATALOGUE = "language.json"
 _TYPED = ("overrides.csv", "marks.csv", "deadlines.csv", "roster.csv")
 
 
@@ -112,6 +115,18 @@ class Results:
 
     def save_settings(self) -> None:
         write_json(self.folder / _SETTINGS, {"schema": SCHEMA, **asdict(self.settings)})
+
+    @property
+    def catalogue(self) -> Catalogue:
+        """The language of the feedback. It is kept here, since marking needs no course."""
+        return Catalogue(**recall(self.folder / _CATALOGUE))
+
+    def choose_language(self, lab: Lab, language: str | None) -> None:
+        """Without a `language`, it stays as it was, or is the course's."""
+        path = self.folder / _CATALOGUE
+        catalogue = Catalogue.of([lab], language or recall(path).get("language"))
+        if language or catalogue.forms or path.exists():
+            write_json(path, asdict(catalogue))
 
     def save(self, attempt: Attempt, work: Work | None = None) -> None:
         if work:

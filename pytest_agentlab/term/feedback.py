@@ -5,10 +5,12 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from pytest_agentlab.basics.language import _
 from pytest_agentlab.basics.results import LabResult
 from pytest_agentlab.basics.text import printable
 from pytest_agentlab.reports.grades import StudentRow, number
-from pytest_agentlab.reports.terminal import WORDS
+from pytest_agentlab.reports.terminal import word
+from pytest_agentlab.reports.translation import explanation, translated
 from pytest_agentlab.term.attempts import recall
 
 
@@ -20,9 +22,8 @@ def write_canvas_zip(results: Path, rows: list[StudentRow], out: Path) -> list[s
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
         for row in (each for each in rows if each.upload):
             stored = recall(results / "students" / row.folder / "result.json")
-            lines = printable("\n".join(_text(row, LabResult.from_json(stored["labs"][0])))).split(
-                "\n"
-            )
+            result = translated(LabResult.from_json(stored["labs"][0]))
+            lines = printable("\n".join(_text(row, result))).split("\n")
             name = f"x_{row.lms_id.partition(':')[2]}_{row.upload}_feedback.txt"
             archive.writestr(name, "".join(f"# {line}".rstrip() + "\n" for line in lines))
     reached = {row.group for row in rows if row.upload and row.group}
@@ -43,21 +44,22 @@ def comments_html(row: StudentRow) -> str:
 
 def _from_staff(row: StudentRow) -> Iterator[str]:
     if row.override:
-        yield f"Your instructor set this score. {row.override.reason}".strip()
+        yield f"{_('Your instructor set this score.')} {row.override.reason}".strip()
     for mark in row.marks:
         if said := " ".join(
             filter(None, [mark.points_text and f"({mark.points_text})", mark.comment])
         ):
             yield f"{mark.item}: {said}" if mark.item else said
     if row.penalty:
-        yield f"Late: -{number(row.penalty)}"
+        yield _("Late: -{points}").format(points=number(row.penalty))
 
 
 def _text(row: StudentRow, lab: LabResult) -> Iterator[str]:
-    yield f"Feedback on {lab.title}: {number(row.score)} / {number(row.max_score)}"
+    points = f"{number(row.score)} / {number(row.max_score)}"
+    yield _("Feedback on {lab}: {points}").format(lab=lab.title, points=points)
     yield from _from_staff(row)
     yield from lab.notes
     for task in lab.tasks if row.checks_score is not None else ():
-        yield f"\n{task.id}: {WORDS[task.status]}, {task.score} / {task.max_score}"
+        yield f"\n{task.id}: {word(task.status)}, {task.score} / {task.max_score}"
         for check in (each for each in task.checks if each.status in ("failed", "error")):
-            yield f"\n{check.title}\n{check.explanation}"
+            yield f"\n{check.title}\n{explanation(check)}"

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.files import write_whole
+from pytest_agentlab.basics.language import N_, Catalogue, speaking
 from pytest_agentlab.basics.results import course_json
 from pytest_agentlab.basics.versions import VERSION
 from pytest_agentlab.reports.grades import Grade, GradedClass, StudentRow
@@ -46,13 +47,15 @@ def publish(results: Results) -> GradedClass:
     graded = GradedClass(results.lab, results.settings.seed, max_score=results.max_score)
     before = recall(folder / _WRITTEN)
     written = {"exports": before.get("exports", {}), "students": {}}
+    catalogue = results.catalogue
+    wording = _digest(ascii((catalogue, graded.lab.title, VERSION)).encode())
     for person, row in now.rows.items():
         outcome = person.newest.outcome if person.newest else None
         graded.add(row, outcome.statuses if outcome else {}, outcome.isolation if outcome else "")
-        key = _digest(ascii((row, person.newest, graded.lab.title, VERSION)).encode())
+        key = _digest(ascii((row, person.newest, wording)).encode())
         files = [folder / "students" / row.folder / n for n in ("feedback.html", "result.json")]
         if before.get("students", {}).get(row.folder) != [key, _sizes(files)]:
-            _write_pages(results, person, row)
+            _write_pages(results, person, row, catalogue)
         written["students"][row.folder] = [key, _sizes(files)]
     for gone in before.get("students", {}).keys() - written["students"].keys():
         for name in (
@@ -105,10 +108,10 @@ def note_export(results: Results, path: Path) -> None:
 
 def _grade_of(results: Results, person: Person) -> Grade:
     grade = results.work(person.newest).grade if person.newest else None
-    return grade or Grade(results.lab, "", "Not graded yet." if person.newest else NOTHING)
+    return grade or Grade(results.lab, "", N_("Not graded yet.") if person.newest else NOTHING)
 
 
-def _write_pages(results: Results, person: Person, row: StudentRow) -> None:
+def _write_pages(results: Results, person: Person, row: StudentRow, catalogue: Catalogue) -> None:
     grade, folder = _grade_of(results, person), results.folder / "students" / row.folder
     document = {
         **course_json([grade.result], results.settings.seed),
@@ -124,7 +127,8 @@ def _write_pages(results: Results, person: Person, row: StudentRow) -> None:
         "override": row.override and vars(row.override),
         "isolation": grade.isolation,
     }
-    write_whole(folder / "feedback.html", feedback_page(row, grade))
+    with speaking(catalogue):
+        write_whole(folder / "feedback.html", feedback_page(row, grade))
     write_json(folder / "result.json", document)
     for_staff = results.folder / "staff" / f"{row.folder}.html"
     if grade.hidden_failures:

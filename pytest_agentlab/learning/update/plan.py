@@ -10,16 +10,17 @@ from pathlib import Path
 from pytest_agentlab.answers.cells import PROSE, STAMP, read_notebook
 from pytest_agentlab.authoring import notebooks
 from pytest_agentlab.authoring.files import write_new
-from pytest_agentlab.basics.course import MANIFEST, Lab, find_labs
+from pytest_agentlab.basics.course import LANGUAGE_FILE, MANIFEST, Lab, find_labs
 from pytest_agentlab.basics.encodings import decode, is_utf8
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.files import PACKAGE
+from pytest_agentlab.basics.language import N_, _, translate
 from pytest_agentlab.learning.update.code import Unsure, merge
 from pytest_agentlab.learning.update.notebooks import merge_notebook
 from pytest_agentlab.learning.update.sources import Source, files_in, version_of
 from pytest_agentlab.learning.update.units import units_in
 
-_WAY_OUT = (
+_WAY_OUT = N_(
     "Settle each of these and run the update again. Or move the file out of the course, update, "
     "and copy your answers into the new file."
 )
@@ -80,10 +81,9 @@ class _Planner:
         for name in changes:
             self._require_free(name)
         if self._doubts:
-            listed = "".join(f"\n  {doubt}" for doubt in dict.fromkeys(self._doubts))
-            raise InputError(
-                f"nothing was changed, since your work might not be kept:{listed}\n{_WAY_OUT}"
-            )
+            heading = _("nothing was changed, since your work might not be kept:")
+            listed = "".join(f"\n  {translate(doubt)}" for doubt in dict.fromkeys(self._doubts))
+            raise InputError(f"{heading}{listed}\n{_(_WAY_OUT)}")
         merged = [name for name in self._plan.merged if name in changes]
         # The old handout and lab.json tell the learner's text from ours. They are replaced after
         # the answers, so that an update which was killed halfway can be run again.
@@ -103,7 +103,7 @@ class _Planner:
             try:
                 update(name, old, new)
             except (Unsure, InputError) as doubt:
-                self._doubts.append(f"{name}: {doubt}")
+                self._doubts.append(f"{name}: {translate(str(doubt))}")
         for path in old.check_files:
             name = _name(old, path)
             if name not in self._new and re.search(rb"\bmark\.task\b", path.read_bytes()):
@@ -141,7 +141,7 @@ class _Planner:
         newline = "\r\n" if b"\r\n" in data else "\n"
         mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
         self._wanted[name] = mark + merged.cells[0].replace("\n", newline).encode()
-        self._plan.notes += [f"{name}: {note}" for note in merged.notes]
+        self._plan.notes += [f"{name}: {translate(note)}" for note in merged.notes]
 
     def _notebook(self, name: str, old: Lab, new: Lab) -> None:
         data = self._read(name)
@@ -160,7 +160,7 @@ class _Planner:
             written = json.dumps(merged, indent=1, ensure_ascii=False) + "\n"
             self._wanted[name] = written.encode(errors="backslashreplace")
             self._plan.merged.append(name)
-            self._plan.notes += [f"{name}: {note}" for note in notes]
+            self._plan.notes += [f"{name}: {translate(note)}" for note in notes]
 
     def _require_no_own_module_replaced(self, old: Lab) -> None:
         """A module that only the learner's work mentions is theirs, whatever the new lab has."""
@@ -182,6 +182,7 @@ class _Planner:
                 self._doubts.append(f"{name}: the lab now has a file of this name; rename yours")
 
     def _course_files(self) -> None:
+        self._wanted.setdefault(f"labs/{LANGUAGE_FILE}", None)  # the new copy's language holds
         tour = f"notebooks/{notebooks.TOUR}"
         if tour in self._new and notebooks.is_worked(self._course / tour):
             self._wanted[tour] = self._read(tour)

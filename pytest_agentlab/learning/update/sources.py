@@ -10,12 +10,12 @@ from pathlib import Path
 
 from pytest_agentlab.authoring.git import Git
 from pytest_agentlab.authoring.workspace import installed_labs, learner_copy
-from pytest_agentlab.basics.course import find_labs
+from pytest_agentlab.basics.course import find_labs, language_of
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.files import PACKAGE
+from pytest_agentlab.basics.language import _
 
 _RELEASED = "--grep=^Agentlab-Release: main$"
-_NAME_ONE = "name your instructor's repository or folder: `agentlab update URL`"
 _LITTER = {"__pycache__", ".git", ".agentlab", ".hypothesis", ".pytest_cache", ".ipynb_checkpoints"}
 
 
@@ -29,6 +29,10 @@ class Source:
     files: dict[str, bytes]  # an untouched learner's copy, by path
 
 
+def _name_one() -> str:
+    return _("name your instructor's repository or folder: `agentlab update URL`")
+
+
 def find_source(course: Path, named: str | None) -> Source:
     """A clone follows the repository that it came from. Any other copy follows the package."""
     if named:
@@ -37,19 +41,23 @@ def find_source(course: Path, named: str | None) -> Source:
         git = Git(course)
         remotes = [name for name in ("upstream", "origin") if name in git("remote").split()]
         if not remotes:
-            raise InputError(f"this copy came from an instructor, so {_NAME_ONE}")
+            text = _("this copy came from an instructor, so {advice}")
+            raise InputError(text.format(advice=_name_one()))
         url = git("remote", "get-url", remotes[0])
         place = str(course / url) if (course / url).is_dir() else url
-        return Source(f"the remote {remotes[0]}", _fetch(place, git))
+        return Source(_("the remote {name}").format(name=remotes[0]), _fetch(place, git))
     if PACKAGE.resolve().is_relative_to(course / PACKAGE.name):
         raise InputError(
-            "the installed pytest-agentlab is this copy itself, so it has nothing new. "
-            f"Install a newer one and run this again, or {_NAME_ONE}"
+            _(
+                "the installed pytest-agentlab is this copy itself, so it has nothing new. "
+                "Install a newer one and run this again, or {advice}"
+            ).format(advice=_name_one())
         )
     labs = installed_labs()
     if others := {lab.id for lab in find_labs(course)} - {lab.id for lab in labs}:
-        raise InputError(f"the installed pytest-agentlab has no {min(others)}, so {_NAME_ONE}")
-    return Source("the installed package", learner_copy(labs))
+        text = _("the installed pytest-agentlab has no {lab}, so {advice}")
+        raise InputError(text.format(lab=min(others), advice=_name_one()))
+    return Source(_("the installed package"), learner_copy(labs, language_of(course)))
 
 
 def files_in(folder: Path) -> Iterator[Path]:
@@ -85,12 +93,15 @@ def _fetch(place: str, own: Git | None) -> dict[str, bytes]:
             Git(Path.cwd())("clone", *options, "--", place, scratch)
         except InputError as error:
             cause = str(error).removeprefix(f"{Path.cwd()}: ")
-            raise InputError(f"cannot get the branch main of that repository: {cause}") from None
+            text = _("cannot get the branch main of that repository: {cause}")
+            raise InputError(text.format(cause=cause)) from None
         tip = Git(Path(scratch))("rev-parse", "HEAD")
         if own and own.succeeds("merge-base", "--is-ancestor", tip, "HEAD"):
             raise NothingNew(
-                "This copy has every commit of the repository that it was cloned from. "
-                f"If that is your own fork, {_NAME_ONE}."
+                _(
+                    "This copy has every commit of the repository that it was cloned from. "
+                    "If that is your own fork, {advice}."
+                ).format(advice=_name_one())
             )
         return _read(Path(scratch))
 

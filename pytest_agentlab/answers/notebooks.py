@@ -228,7 +228,8 @@ class _Joiner:
                         names.append(name)
 
     def _twice(self, names: list[str], first: str, last: str) -> str:
-        subject = f"{', '.join(sorted(names))} {'are' if len(names) > 1 else 'is'} defined"
+        listed = ", ".join(sorted(names))
+        subject = f"{listed} are defined" if len(names) > 1 else f"{listed} is defined"
         if first == last:
             return f"{subject} twice in {first}; the lower one counts."
         both = f"{subject} in {first} and again in {last}"

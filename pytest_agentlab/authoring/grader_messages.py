@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 
 import jinja2
-from jinja2.ext import extract_from_ast
+from jinja2 import nodes
 
 from pytest_agentlab.authoring.files import PROSE, TEMPLATES, passages
 from pytest_agentlab.authoring.messages import parsed, strings, text_of
@@ -61,13 +61,14 @@ def _marked() -> Iterator[tuple[str, str]]:
                     yield text_of(one) or "", text_of(many) or ""
     for path in sorted(PACKAGE.glob("*/templates/*.html")):
         template = jinja2.Environment().parse(read_text(path))
-        for _line, _function, texts in extract_from_ast(template, babel_style=False):
-            one, many, *_rest = (*(texts or ()), "")
-            yield str(one), str(many)
+        for call in template.find_all(nodes.Call):
+            if isinstance(call.node, nodes.Name) and call.node.name in ("_", "ngettext"):
+                texts = [each.value for each in call.args if isinstance(each, nodes.Const)]
+                yield texts[0], "".join(texts[1:])
 
 
 def _is_sentence(line: str) -> bool:
-    """Four plain words or more, or three and a full stop. Code and patterns are left out."""
+    """Three plain words or more, or two after a field. Code and patterns are left out."""
     words = re.findall(r"(?<![^ ])[A-Za-z'-]+[,.;:]?(?![^ ])", FIELD.sub("", line))
-    is_code = re.search(r"\\|^ |globals\(\)", line)
-    return len(words) + line.endswith(".") >= 4 and not is_code
+    is_code = re.search(r"[\\|]|^ |globals\(\)", line)
+    return len(words) + line.startswith("{") >= 3 and not is_code

@@ -4,6 +4,7 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 
 from pytest_agentlab.basics.course import Lab
@@ -29,13 +30,12 @@ def text_of(node: ast.AST) -> str | None:
         return node.value if isinstance(node.value, str) else None
     if not isinstance(node, ast.JoinedStr):
         return None
-    text = ""
+    text, names = "", []
     for part in node.values:
         if isinstance(part, ast.FormattedValue):
-            name = ["value", *re.findall(r"[A-Za-z]\w*", ast.unparse(part.value))][-1].lower()
-            while f"{{{name}}}" in text:
-                name += "_"
-            text += f"{{{name}}}"
+            name = _name(part.value).strip("_").lower() or "value"
+            names.append(name)
+            text += f"{{{name}{names.count(name)}}}" if names.count(name) > 1 else f"{{{name}}}"
         else:
             text += text_of(part) or ""
     return text
@@ -55,29 +55,28 @@ class Checks:
 
     def __init__(self, paths: Iterable[Path]) -> None:
         self._trees = {path: parsed(path) for path in paths}
-        self._values: dict[str, list[ast.expr]] = defaultdict(list)  # of constants and functions
-        self._places: dict[str, set[int]] = defaultdict(set)  # of a parameter called `hint`
-        for tree in self._trees.values():
+        self._defined: dict[str, list[tuple[Path, ast.AST]]] = defaultdict(list)
+        for path, tree in self._trees.items():
             for node in tree.body:
                 if isinstance(node, ast.Assign):
-                    self._values[_name(node.targets[0])].append(node.value)
+                    self._defined[_name(node.targets[0])].append((path, node.value))
             for each in ast.walk(tree):
-                self._learn(each)
+                if isinstance(each, _Function | ast.ClassDef):
+                    self._defined[each.name].append((path, each))
 
-    @property
+    @cached_property
     def messages(self) -> list[str]:
         """The checks' titles, and the hints that can be told from other text."""
         found: list[str] = []
         for path, tree in self._trees.items():
             for node in sorted(ast.walk(tree), key=lambda node: getattr(node, "lineno", 0)):
-                is_test = isinstance(node, _Function) and node.name.startswith("test")
-                if isinstance(node, _Function) and is_test and path.name.startswith("test_"):
+                if isinstance(node, _Function) and node.name[:4] == path.name[:4] == "test":
                     found.append(title_of(node.name, ast.get_docstring(node)))
-                for hint in self._hints_given(node):
-                    found += self._texts(hint, frozenset())
+                for hint in self._hints_given(node, path):
+                    found += self._texts(hint, path, frozenset())
         return [text for text in dict.fromkeys(found) if re.search(r"\w", FIELD.sub("", text))]
 
-    @property
+    @cached_property
     def strings(self) -> set[str]:
         return {text for tree in self._trees.values() for text in strings(tree)}
 
@@ -85,24 +84,13 @@ class Checks:
         """The messages and strings that only these checks have."""
         return frozenset({*self.messages, *self.strings} - {*other.messages, *other.strings})
 
-    def _learn(self, node: ast.AST) -> None:
-        if isinstance(node, _Function):
-            returns = (each.value for each in ast.walk(node) if isinstance(each, ast.Return))
-            self._values[node.name] += filter(None, returns)
-            names = [each.arg for each in node.args.args if each.arg not in ("self", "cls")]
-        elif isinstance(node, ast.ClassDef):
-            names = [_name(each.target) for each in node.body if isinstance(each, ast.AnnAssign)]
-        else:
-            return
-        if "hint" in names:
-            self._places[node.name].add(names.index("hint"))
-
-    def _hints_given(self, node: ast.AST) -> Iterator[ast.expr]:
+    def _hints_given(self, node: ast.AST, path: Path) -> Iterator[ast.expr]:
         """What is passed or assigned to the name `hint`."""
         if isinstance(node, ast.Call):
             yield from (each.value for each in node.keywords if each.arg == "hint")
-            places = self._places[_name(node.func)]
-            yield from (each for place, each in enumerate(node.args) if place in places)
+            for _home, called in self._definitions(node.func, path):
+                passed = zip(_parameters(called), node.args, strict=False)
+                yield from (value for name, value in passed if name == "hint")
         elif isinstance(node, ast.Assign):
             names, values = node.targets[0], node.value
             pairs = [(names, values)]
@@ -110,15 +98,22 @@ class Checks:
                 pairs = list(zip(names.elts, values.elts, strict=False))
             yield from (value for name, value in pairs if _name(name) == "hint")
 
-    def _texts(self, node: ast.expr, seen: frozenset[str]) -> Iterator[str]:
-        """The strings that an expression may stand for. `seen` are the names on the way here."""
+    def _texts(self, node: ast.AST, path: Path, seen: frozenset[ast.AST]) -> Iterator[str]:
+        """The strings that an expression may stand for. `seen` is the way that led here."""
+        if node in seen:
+            return
         if (text := text_of(node)) is not None:
             yield text
-        for part in _choices(node):
-            yield from self._texts(part, seen)
-        if isinstance(node, ast.Name | ast.Attribute) and (name := _name(node)) not in seen:
-            for value in self._values[name]:
-                yield from self._texts(value, seen | {name})
+        parts = [(path, part) for part in _choices(node)] + self._definitions(node, path)
+        for home, part in parts:
+            yield from self._texts(part, home, seen | {node})
+
+    def _definitions(self, node: ast.AST, path: Path) -> list[tuple[Path, ast.AST]]:
+        """What a name in the file `path` may mean. That file's own definition comes first."""
+        found = self._defined[_name(node)]
+        if isinstance(node, ast.Attribute) and (owner := _name(node.value)) != "self":
+            return [each for each in found if each[0].stem == owner]
+        return [each for each in found if each[0] == path] or found
 
 
 def public_checks(lab: Lab) -> Checks:
@@ -136,14 +131,19 @@ def _without_answer(lab: Lab, paths: Iterable[Path]) -> Checks:
     return Checks(sorted(p for p in paths if p.name not in edited and not is_stray(p)))
 
 
-def _choices(node: ast.expr) -> list[ast.expr]:
+def _choices(node: ast.AST) -> list[ast.expr]:
     """The parts of an expression that its value, or a field of its text, may come from."""
     match node:
         case ast.IfExp():
             return [node.body, node.orelse]
-        case ast.BoolOp() | ast.Dict() | ast.JoinedStr():
+        case ast.BoolOp() | ast.Dict():
             return node.values
-        case ast.Subscript() | ast.FormattedValue():
+        case ast.JoinedStr():
+            return [each.value for each in node.values if isinstance(each, ast.FormattedValue)]
+        case ast.FunctionDef():
+            returns = (each for each in ast.walk(node) if isinstance(each, ast.Return))
+            return [each.value for each in returns if each.value]
+        case ast.Subscript():
             return [node.value]
         case ast.Call(func=ast.Attribute(attr="get", value=table)):
             return [table, *node.args[1:]]
@@ -152,5 +152,13 @@ def _choices(node: ast.expr) -> list[ast.expr]:
     return []
 
 
-def _name(node: ast.expr) -> str:
-    return getattr(node, "id", None) or getattr(node, "attr", "")
+def _parameters(node: ast.AST) -> list[str]:
+    """Of a function, or of a dataclass."""
+    if isinstance(node, ast.ClassDef):
+        return [_name(each.target) for each in node.body if isinstance(each, ast.AnnAssign)]
+    arguments = node.args.args if isinstance(node, _Function) else []
+    return [each.arg for each in arguments if each.arg not in ("self", "cls")]
+
+
+def _name(node: ast.AST) -> str:
+    return str(getattr(node, "id", None) or getattr(node, "attr", ""))

@@ -48,7 +48,7 @@ class Wanted:
         """Add the new messages. Those that are gone stay at the end, marked as obsolete."""
         po = read_po(self.path) if self.path.exists() else _empty(language)
         old = {entry.msgid: entry for entry in po if entry.msgid not in self.private}
-        po[:] = [old.pop(text, None) or self._new(text, po, known) for text in self.messages]
+        po[:] = [old.pop(text, self._new(text, po, known)) for text in self.messages]
         po.extend(entry for entry in old.values() if entry.msgstr or usable_forms(entry))
         for entry in po:
             entry.obsolete = not self._has(entry.msgid)

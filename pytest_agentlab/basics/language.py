@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 LOCALE = PACKAGE / "locale"
 FIELD = re.compile(r"\{(\w+)\}")
+_WORD = r"[A-Za-z]+|\w"  # Chinese puts no space between words
 
 
 def catalogue_in(folder: Path, language: str) -> Path:
@@ -62,7 +63,8 @@ class Catalogue:
     @classmethod
     def read(cls, language: str, folders: Sequence[Path] = ()) -> "Catalogue":
         """The package's catalogue, and those in `folders`. Of two translations the last counts."""
-        forms, plurals = {}, []
+        forms: dict[str, list[str]] = {}
+        plurals = []
         for path in (catalogue_in(folder, language) for folder in (LOCALE, *folders)):
             if path.exists():
                 po = read_po(path)
@@ -106,7 +108,7 @@ class Catalogue:
         """Messages with fields, split at them. Those with the most words of their own lead."""
         found = [(text, FIELD.split(text)) for text in self.forms if FIELD.search(text)]
         # A short one, such as "Note: {note}", would fit text that is not ours.
-        found = [each for each in found if len(FIELD.sub("", each[0]).split()) > 1]
+        found = [each for each in found if len(re.findall(_WORD, FIELD.sub("", each[0]))) > 1]
         return sorted(found, key=lambda each: -len(FIELD.sub("", each[0])))
 
 

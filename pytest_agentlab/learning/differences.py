@@ -64,8 +64,8 @@ def reasons(ran: Version, saved: Version, first: set[str]) -> list[str]:
         found[_MOST_REASONS:] = [_("And {number} more.").format(number=len(found) - _MOST_REASONS)]
     return found or [
         _(
-            "The cells were run in another order than they stand in, or the code does not always do "
-            "the same. Save, restart the kernel and run all cells."
+            "The cells were run in another order than they stand in, or the code does not always "
+            "do the same. Save, restart the kernel and run all cells."
         )
     ]
 

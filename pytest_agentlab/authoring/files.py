@@ -13,8 +13,9 @@ PROSE = ("readme.md", "tour.md")  # the templates that learners read, and so are
 
 
 def template(name: str, **words: str) -> bytes:
-    text = prose(name) if name in PROSE else read_text(TEMPLATES / f"{name}.txt")
-    return Template(text).substitute(words).encode()
+    if name in PROSE:  # a translator's own `$` stays as it is
+        return Template(prose(name)).safe_substitute(words).encode()
+    return Template(read_text(TEMPLATES / f"{name}.txt")).substitute(words).encode()
 
 
 def passages(markdown: str) -> list[str]:

@@ -155,7 +155,7 @@ def _badge(task: TaskResult) -> str:
     return (
         '<span style="display:inline-block;width:4.6em;margin-right:8px;border-radius:3px;'
         f"line-height:1.4;text-align:center;color:#fff;background:{_COLORS.get(task.status, _GREY)}"
-        f'">{word(task.status)}</span> '
+        f'">{_text(word(task.status))}</span> '
     )
 
 

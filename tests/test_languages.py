@@ -27,6 +27,7 @@ from pytest_agentlab.authoring.workspace import learner_copy
 from pytest_agentlab.basics.course import Lab, find_labs
 from pytest_agentlab.basics.errors import InputError
 
+pytestmark = pytest.mark.slow
 LAB = "labs/01_shop"
 WRONG = SOLUTION.replace(">=", ">").replace("BEGIN SOLUTION", "").replace("END SOLUTION", "")
 CHINESE = {
@@ -94,12 +95,11 @@ def test_the_copy_has_its_texts_in_chinese_and_its_code_unchanged(built):
     assert not [name for name in differing if not name.endswith((".md", ".ipynb"))]
 
 
-@pytest.mark.slow
 def test_the_same_answer_gets_the_same_result_in_both_languages(course):
     screens, results = {}, {}
     for language in ("en", "zh"):
         copy = copy_of(course, language)
-        screens[language] = toy.run_pytest(copy, "labs").out
+        screens[language] = toy.run_pytest(copy, "labs").screen
         results[language] = agentlab(copy, "ci", "--json", "r.json"), (copy / "r.json").read_bytes()
     assert results["en"][1] == results["zh"][1]
     assert json.loads(results["zh"][1])["score"] == 40
@@ -225,16 +225,14 @@ def test_bad_input_is_named(course):
     assert "language.toml must name a language" in problems(course)
 
 
-@pytest.mark.slow
 def test_a_damaged_catalogue_does_not_hide_the_score(course):
     copy = copy_of(course, "zh")
     write(copy, {f"{LAB}/messages.zh.po": "nonsense"})
-    screen = toy.run_pytest(copy, "labs").out
+    screen = toy.run_pytest(copy, "labs").screen
     assert "Score: 40/100" in screen
     assert "damaged" in screen
 
 
-@pytest.mark.slow
 def test_a_release_keeps_its_language_and_an_update_keeps_the_work(course, tmp_path):
     release, clone = tmp_path / "release", tmp_path / "clone"
     assert agentlab(course, "release", release, "--lang", "zh").exit_code == 0
@@ -250,7 +248,6 @@ def test_a_release_keeps_its_language_and_an_update_keeps_the_work(course, tmp_p
     assert "Think big" not in git(release, "log", "--patch", "main", "--", "labs")
 
 
-@pytest.mark.slow
 def test_feedback_is_in_the_language_that_the_results_remember(course, tmp_path):
     write(tmp_path, {"in/student01.py": WRONG})
     out, grade = tmp_path / "results", ["grade", "--lab=1", "--unconfined"]
@@ -266,7 +263,6 @@ def test_feedback_is_in_the_language_that_the_results_remember(course, tmp_path)
         assert text in page
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
 def test_an_exported_autograder_speaks_the_language(course, tmp_path):
     agentlab(course, "export", "gradescope", "--lab=1", "--out=../a.zip", "--lang=zh")

@@ -117,8 +117,13 @@ def test_init_from_a_wheel_and_then_from_the_copy_that_it_wrote(source, tmp_path
     (wheel,) = source.glob("dist/*.whl")
     with zipfile.ZipFile(wheel) as archive:
         names = archive.namelist()
-    for name in ("labs/01_retry/lab.json", "labs/01_retry/retry.py"):
+    for name in (
+        "labs/01_retry/lab.json",
+        "labs/01_retry/retry.py",
+        "labs/01_retry/messages.zh.po",
+    ):
         assert f"pytest_agentlab/course/{name}" in names
+    assert "pytest_agentlab/locale/messages.zh.po" in names
     assert [name for name in names if "solutions" in name or name.endswith(".env")] == []
     shutil.rmtree(source / "labs")
     environment = Environment(tmp_path / "venv")

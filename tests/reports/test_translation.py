@@ -66,8 +66,8 @@ def test_english_wraps_as_textwrap_does_and_chinese_unfolds_without_spaces():
         ("Needs wait, which is still to do.", "依赖 wait，而它尚未完成。"),
         ("Your code raised KeyError: '{value}'", "你的代码抛出了 KeyError: '{value}'"),
         (
-            "Syntax error in a.py, line 2: full-width punctuation, '：' (U+FF1A). Type ':' instead.",
-            "a.py, line 2 有语法错误：这里有全角标点 '：'（U+FF1A）。请改成 ':'。",
+            "Syntax error in a.py:2: full-width punctuation, '：' (U+FF1A). Type ':' instead.",
+            "a.py:2 有语法错误：这里有全角标点 '：'（U+FF1A）。请改成 ':'。",
         ),
         ("Wait 2 s, not 1 s.", "Wait 2 s, not 1 s."),
     ],

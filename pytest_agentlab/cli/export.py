@@ -8,9 +8,11 @@ import click
 
 from pytest_agentlab.basics.course import find_course, find_lab
 from pytest_agentlab.basics.errors import InputError
+from pytest_agentlab.basics.language import speaking
 from pytest_agentlab.basics.text import count
 from pytest_agentlab.cli.authoring import list_unknown
 from pytest_agentlab.cli.classroom import RESULTS, one_lab, say, show_list
+from pytest_agentlab.cli.languages import check_language, lang_option
 
 _seed = click.option("--seed", default=0, show_default=True, help="Seed for generated examples.")
 _OUT = click.Path(dir_okay=False, path_type=Path)
@@ -27,6 +29,7 @@ def export() -> None:
 def _fills_a_table(command: Callable[..., None]) -> Callable[..., None]:
     """The arguments that Canvas and Moodle share."""
     for decorate in (
+        lang_option,
         click.option(
             "--feedback",
             type=_OUT,
@@ -57,7 +60,13 @@ def moodle(**given: Any) -> None:
 
 
 def _fill(
-    platform: str, results: Path, table: Path, out: Path, column: str | None, feedback: Path | None
+    platform: str,
+    results: Path,
+    table: Path,
+    out: Path,
+    column: str | None,
+    feedback: Path | None,
+    language: str | None,
 ) -> None:
     from pytest_agentlab.term import gradebooks, publish
     from pytest_agentlab.term.attempts import open_results
@@ -69,12 +78,19 @@ def _fill(
     with open_results(results) as opened:
         for path in outputs:
             publish.claim_export([opened], path)
+        if language:
+            lab = find_lab(find_course(Path.cwd()), opened.lab.id)
+            check_language([lab], language)
+            opened.choose_language(lab, language)
         fill = gradebooks.fill_canvas if platform == "canvas" else gradebooks.fill_moodle
-        filled = fill(publish.current_rows(opened), table, out, column)
+        rows = publish.current_rows(opened)
+        with speaking(opened.catalogue):
+            filled = fill(rows, table, out, column)
         if feedback and platform == "moodle":
             write_moodle_zip(results, filled.participants, feedback)
         elif feedback:
-            without = write_canvas_zip(results, list(filled.rows.values()), feedback)
+            with speaking(opened.catalogue):
+                without = write_canvas_zip(results, list(filled.rows.values()), feedback)
             filled.remarks[
                 "No feedback file, as the work did not come as a file through Canvas"
             ] = without
@@ -94,12 +110,14 @@ def _fill(
 @one_lab
 @click.option("--out", required=True, type=_PATH, help="The zip to write.")
 @_seed
-def gradescope(name: str, out: Path, seed: int) -> None:
+@lang_option
+def gradescope(name: str, out: Path, seed: int, language: str | None) -> None:
     """Write the autograder zip for a Gradescope programming assignment."""
     from pytest_agentlab.authoring.autograders import export_gradescope
 
     lab = find_lab(find_course(Path.cwd()), name)
-    points = export_gradescope(lab, out, seed)
+    check_language([lab], language)
+    points = export_gradescope(lab, out, seed, language)
     list_unknown([lab])
     click.echo(f"Wrote {out}. Upload it to a programming assignment worth {points} points.")
 
@@ -108,12 +126,14 @@ def gradescope(name: str, out: Path, seed: int) -> None:
 @one_lab
 @click.option("--out", required=True, type=_PATH, help="The folder to write.")
 @_seed
-def classroom50(name: str, out: Path, seed: int) -> None:
+@lang_option
+def classroom50(name: str, out: Path, seed: int, language: str | None) -> None:
     """Write a Classroom 50 autograder. It is public, so it has no hidden checks."""
     from pytest_agentlab.authoring.autograders import export_classroom50
 
     lab = find_lab(find_course(Path.cwd()), name)
-    points = export_classroom50(lab, out, seed)
+    check_language([lab], language)
+    points = export_classroom50(lab, out, seed, language)
     list_unknown([lab])
     click.echo(
         f"Wrote {out}, worth {points} points. Commit it as CLASSROOM/autograders/ASSIGNMENT."

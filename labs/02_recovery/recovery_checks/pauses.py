@@ -31,6 +31,10 @@ class Case:
     answer: bytes = b""  # what the person writes in RESUME
     error: str = ERROR
 
+    def __post_init__(self):
+        if self.kind == "RATE_LIMIT" and self.reset_in is not None:
+            assert self.reset_in > 7200 or self.reset_in < self.timeout, "not graded"
+
     def __str__(self):
         parts = [f"PauseKind.{self.kind}, reset_in={self.reset_in}, timeout={self.timeout}"]
         if self.error != ERROR:
@@ -281,7 +285,8 @@ RESUMES = [
 ]
 
 ON_TIME = [
-    *(on_time(reset(seconds)) for seconds in (45, 0.5, 30, 30.5, 1000.5, 0)),
+    *(on_time(reset(seconds)) for seconds in (45, 0.5, 30, 30.5, 0)),
+    on_time(reset(1000.5, timeout=2000)),
     *(on_time(timed_out("AUTH", seconds)) for seconds in (100, 0.5, 60, 0)),
     *(on_time(timed_out("RATE_LIMIT", seconds)) for seconds in (70, 0)),
 ]

@@ -2,5 +2,7 @@
 
 BREAKS = {"choose_recovery": 5}
 REPLACE = {
-    "    if status == 429 or": "    if status == 401:\n        return Recovery.FAIL\n    if status == 429 or",
+    "    if status == 429 or": (
+        "    if status == 401:\n        return Recovery.FAIL\n    if status == 429 or"
+    ),
 }

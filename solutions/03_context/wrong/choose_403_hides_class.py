@@ -2,5 +2,7 @@
 
 BREAKS = {"choose_recovery": 5}
 REPLACE = {
-    '"Connection" in classes or "Timeout" in classes': 'status != 403 and ("Connection" in classes or "Timeout" in classes)',
+    ('"Connection" in classes or "Timeout" in classes'): (
+        'status != 403 and ("Connection" in classes or "Timeout" in classes)'
+    ),
 }

@@ -2,5 +2,11 @@
 
 BREAKS = {"choose_recovery": 5}
 REPLACE = {
-    '"Connection" in classes or "Timeout" in classes': 'any(\n        name.removesuffix("Error").removesuffix("Mixin").endswith(("Connection", "Timeout"))\n        for name in classes.split()\n    )',
+    ('"Connection" in classes or "Timeout" in classes'): (
+        "any(\n"
+        '        name.removesuffix("Error").removesuffix("Mixin").endswith(("Connection", "Ti'
+        'meout"))\n'
+        "        for name in classes.split()\n"
+        "    )"
+    ),
 }

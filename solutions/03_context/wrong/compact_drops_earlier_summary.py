@@ -2,5 +2,8 @@
 
 BREAKS = {"auto_compact": 1}
 REPLACE = {
-    '    request = f"Summ': '    history = [each for each in history if "Summary of your work" not in str(each)]\n    request = f"Summ',
+    '    request = f"Summ': (
+        '    history = [each for each in history if "Summary of your work" not in str(each)]\n'
+        '    request = f"Summ'
+    ),
 }

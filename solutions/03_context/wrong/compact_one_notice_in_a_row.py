@@ -2,5 +2,9 @@
 
 BREAKS = {"auto_compact": 5}
 REPLACE = {
-    "    return [task, *kept, text": '    if kept[-1:] == [text_message("user", CONTEXT_LOST)]:\n        kept = kept[:-1]\n    return [task, *kept, text',
+    "    return [task, *kept, text": (
+        '    if kept[-1:] == [text_message("user", CONTEXT_LOST)]:\n'
+        "        kept = kept[:-1]\n"
+        "    return [task, *kept, text"
+    ),
 }

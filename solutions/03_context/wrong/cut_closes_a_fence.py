@@ -2,5 +2,7 @@
 
 BREAKS = {"handle_max_tokens": 3}
 REPLACE = {
-    'text_message("assistant", reply.text)': 'text_message("assistant", reply.text + "```" * (reply.text.count("```") % 2))',
+    'text_message("assistant", reply.text)': (
+        'text_message("assistant", reply.text + "```" * (reply.text.count("```") % 2))'
+    ),
 }

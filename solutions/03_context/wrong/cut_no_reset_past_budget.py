@@ -2,5 +2,7 @@
 
 BREAKS = {"handle_max_tokens": 1}
 REPLACE = {
-    "counters.continuations = 0": "counters.continuations = max(counters.continuations - BUDGET, 0)",
+    "counters.continuations = 0": (
+        "counters.continuations = max(counters.continuations - BUDGET, 0)"
+    ),
 }

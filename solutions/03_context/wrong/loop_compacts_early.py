@@ -2,5 +2,10 @@
 
 BREAKS = "agent_loop"
 REPLACE = {
-    '                counters, answer = Counters(), ""\n        elif': '                counters, answer = Counters(), ""\n                if len(str(results)) > MAX_PROMPT_CHARS:\n                    context = await compact(context, summarize)\n        elif',
+    ('                counters, answer = Counters(), ""\n        elif'): (
+        '                counters, answer = Counters(), ""\n'
+        "                if len(str(results)) > MAX_PROMPT_CHARS:\n"
+        "                    context = await compact(context, summarize)\n"
+        "        elif"
+    ),
 }

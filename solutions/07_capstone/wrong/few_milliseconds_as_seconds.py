@@ -2,5 +2,7 @@
 
 BREAKS = {"finishes": 3}
 REPLACE = {
-    'float(headers.get("retry-after-ms", "")) / 1000': '(ms := float(headers.get("retry-after-ms", ""))) / (1000 if ms >= 1000 else 1)',
+    ('float(headers.get("retry-after-ms", "")) / 1000'): (
+        '(ms := float(headers.get("retry-after-ms", ""))) / (1000 if ms >= 1000 else 1)'
+    ),
 }

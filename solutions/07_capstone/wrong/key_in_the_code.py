@@ -2,5 +2,7 @@
 
 BREAKS = {"keeps_secrets": 2}
 REPLACE = {
-    "Retrying cannot help. {problem}": "Retrying cannot help ({getattr(error, 'code', '')}). {problem}",
+    "Retrying cannot help. {problem}": (
+        "Retrying cannot help ({getattr(error, 'code', '')}). {problem}"
+    ),
 }

@@ -2,5 +2,8 @@
 
 BREAKS = {"keeps_secrets": 2}
 REPLACE = {
-    "log(problem)": "log(f\"{problem} {getattr(error, 'response', None) and dict(getattr(error.response, 'headers', {}))}\")",
+    "log(problem)": (
+        "log(f\"{problem} {getattr(error, 'response', None) and dict(getattr(error.response, '"
+        "headers', {}))}\")"
+    ),
 }

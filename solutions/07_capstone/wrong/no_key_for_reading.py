@@ -2,5 +2,7 @@
 
 BREAKS = {"each_effect_once": 1}
 REPLACE = {
-    "idempotency_key=call.id": 'idempotency_key=None if call.name.startswith(("get", "read")) else call.id',
+    "idempotency_key=call.id": (
+        'idempotency_key=None if call.name.startswith(("get", "read")) else call.id'
+    ),
 }

@@ -2,5 +2,10 @@
 
 BREAKS = {"finishes": 3}
 REPLACE = {
-    "    if status in range(400": '    headers = getattr(getattr(error, "response", None), "headers", {})\n    if headers.get("x-should-retry") == "false":\n        return True\n    if status in range(400',
+    "    if status in range(400": (
+        '    headers = getattr(getattr(error, "response", None), "headers", {})\n'
+        '    if headers.get("x-should-retry") == "false":\n'
+        "        return True\n"
+        "    if status in range(400"
+    ),
 }

@@ -2,5 +2,8 @@
 
 BREAKS = {"keeps_secrets": 1}
 REPLACE = {
-    "            log(problem)\n": '            if getattr(error, "code", None) != "insufficient_quota":\n                log(problem)\n',
+    "            log(problem)\n": (
+        '            if getattr(error, "code", None) != "insufficient_quota":\n'
+        "                log(problem)\n"
+    ),
 }

@@ -1,6 +1,5 @@
 """The checks of lab 5. README.md states their rules; the cases are in workspace_checks/."""
 
-import os
 from functools import partial
 
 import pytest
@@ -26,7 +25,7 @@ def copies(tmp_path_factory):
 @pytest.fixture
 def folder(tmp_path):
     """Where commands run, for checks that start real processes."""
-    if os.name != "posix":
+    if not processes.POSSIBLE:
         pytest.skip("run_command needs process groups: use Linux, macOS or WSL")
     with processes.shielded():
         yield tmp_path

@@ -36,6 +36,11 @@ class CheckResult:
         return self.max_score if self.status == "passed" else 0
 
     @property
+    def is_skipped(self) -> bool:
+        """Whether the check lacked something on this machine, such as git."""
+        return self.status == "error" and self.message.startswith("This check could not run")
+
+    @property
     def explanation(self) -> str:
         """The message and its hint."""
         return f"{self.message}\nHint:      {self.hint}" if self.hint else self.message

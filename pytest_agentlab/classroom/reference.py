@@ -16,8 +16,7 @@ def try_reference(
     if not lab.solution_path.exists():
         return
     for check in grade(read_answer(lab.solution_path, lab)):
-        skipped = check.status == "error" and check.message.startswith("This check could not run")
-        if check.score < check.max_score and not (skipped and allow_skips):
+        if check.score < check.max_score and not (check.is_skipped and allow_skips):
             cause = check.message.partition("\n")[0]
             raise InputError(
                 f"the reference solution of {lab.id} does not pass {check.id}, so right answers "

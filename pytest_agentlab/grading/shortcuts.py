@@ -66,8 +66,10 @@ class Shortcuts:
             module.__class__ = Watched
 
     def watch(self, answer: Answer) -> None:
+        """A browser watches one answer after another, and a hook cannot be removed."""
+        is_first = not self._files
         self._answer, self._parent = answer, os.getppid()
-        self._files.update(answer.offsets)
+        self._files, self.found = set(answer.offsets), {}
         ours, clocks = globals(), vars(faketime)
 
         def hook(event: str, args: tuple[Any, ...]) -> None:
@@ -80,7 +82,8 @@ class Shortcuts:
             if event in _EVENTS:
                 self._hear(event, args, sys._getframe().f_back)
 
-        sys.addaudithook(hook)
+        if is_first:
+            sys.addaudithook(hook)
 
     def _hear(self, event: str, args: tuple[Any, ...], caller: FrameType | None) -> None:
         if event in _LOOKS:

@@ -18,6 +18,11 @@ def hide_percentage(terminal: pytest.TerminalReporter) -> None:
     terminal._show_progress_info = False
 
 
+def keep_open(config: pytest.Config) -> None:
+    """Leave the plugins configured when `pytest.main` returns, so that tests can still be run."""
+    config._ensure_unconfigure = lambda: None  # type: ignore[method-assign]
+
+
 def make_runnable(item: pytest.Function) -> None:
     """Do what pytest's own loop does round a test, so that `item` can run, and run again."""
     item._initrequest()

@@ -17,12 +17,12 @@ from pytest_agentlab.grading.checks import Check
 from pytest_agentlab.processes.channel import Message
 from pytest_agentlab.processes.children import Child, Link
 from pytest_agentlab.processes.direct import Direct
+from pytest_agentlab.processes.lost import PICTURE, Lost
 from pytest_agentlab.processes.supervisor import Supervisor
-from pytest_agentlab.processes.watcher import Lost, WatchedWorker
+from pytest_agentlab.processes.watcher import WatchedWorker
 from pytest_agentlab.reports import plots
 from pytest_agentlab.reports.pictures import NoPicture
 
-PICTURE = 10.0  # seconds of budget
 # Seconds on the wall clock, far beyond what a busy machine needs.
 _START, _FORK, _TIDY = 600.0, 60.0, 30.0
 

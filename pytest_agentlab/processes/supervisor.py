@@ -12,7 +12,7 @@ from pytest_agentlab.basics.results import CheckResult, LabResult
 from pytest_agentlab.basics.text import cut, printable
 from pytest_agentlab.grading.checks import TIME_OUTS_PER_TASK, Check, fill, given_up
 from pytest_agentlab.grading.verdicts import Verdict, compose, left_out
-from pytest_agentlab.processes.watcher import Lost
+from pytest_agentlab.processes.lost import Lost
 
 _MOST_LOST_STATEMENTS = 8
 _OUTPUT_KEPT = 2000

@@ -7,7 +7,6 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Literal
 
 import psutil
 
@@ -19,22 +18,19 @@ from pytest_agentlab.grading.verdicts import Verdict
 from pytest_agentlab.processes.budget import MEMORY, Budget
 from pytest_agentlab.processes.channel import Message
 from pytest_agentlab.processes.children import Link
+from pytest_agentlab.processes.lost import (
+    DRAWING,
+    IMPORT,
+    STATEMENT,
+    Cause,
+    Lost,
+    exited,
+    timed_out,
+)
 
 OUTPUT = 100 << 20  # bytes that one check may print
-# Seconds of budget: for one top-level statement, for an import, and for drawing examples.
-_STATEMENT, _IMPORT, _DRAWING = 2.0, 10.0, 60.0
 _POLL = 0.05
 _ACCESS_VIOLATION = 0xC0000005  # the exit code of a segmentation fault on Windows
-Cause = Literal["time", "memory", "output", "forged", "died"]
-
-
-class Lost(Exception):
-    """The worker hung, died or went over a limit, and has been ended."""
-
-    def __init__(self, message: str, cause: Cause, line: int | None) -> None:
-        super().__init__(message)
-        self.cause, self.line = cause, line
-        self.statement: int | None = None  # the top-level statement that was loading, at `line`
 
 
 class WatchedWorker:
@@ -54,10 +50,10 @@ class WatchedWorker:
         """Returns the notes and the reasons for review."""
         self._answer, loading = answer, None
         try:
-            message = self.ask({"answer": vars(answer), "skip": skip}, _IMPORT)
+            message = self.ask({"answer": vars(answer), "skip": skip}, IMPORT)
             while "statement" in message:
                 loading = message
-                message = self._wait(_STATEMENT)
+                message = self._wait(STATEMENT)
             if not all(isinstance(message.get(key), list) for key in ("notes", "review")):
                 raise self._lose("forged")
         except Lost as lost:
@@ -71,7 +67,7 @@ class WatchedWorker:
 
     def run(self, check: Check, *, shrink: bool) -> Verdict:
         if check.is_property and not self._has_examples:
-            self.ask({"draw": check.id}, _DRAWING)  # our work, so not on the answer's budget
+            self.ask({"draw": check.id}, DRAWING)  # our work, so not on the answer's budget
         verdict = _verdict_in(self.ask({"run": check.id, "shrink": shrink}, check.timeout), check)
         if verdict is None:
             raise self._lose("forged")
@@ -91,7 +87,7 @@ class WatchedWorker:
     def end(self) -> None:
         if not (self._busy or self._over):
             with suppress(Lost):
-                self.ask({"tear_down": True}, _STATEMENT)
+                self.ask({"tear_down": True}, STATEMENT)
         self._kill()
 
     def _wait(self, seconds: float) -> Message:
@@ -111,9 +107,9 @@ class WatchedWorker:
                 budget = Budget(self._process, seconds, self._memory)
             elif spent := budget.exceeded():
                 # An import inside a function happens once, and is no reason to fail a check.
-                may_import = spent == "time" and seconds < _IMPORT
+                may_import = spent == "time" and seconds < IMPORT
                 if may_import and "<frozen importlib" in self._stack(ask=True):
-                    return self._wait(_IMPORT)
+                    return self._wait(IMPORT)
                 raise self._lose(spent, seconds)
 
     def _lose(self, cause: Cause, seconds: float = 0) -> Lost:
@@ -123,7 +119,7 @@ class WatchedWorker:
         if cause == "died" and self._code is None:
             raise GraderLost("its process was killed")
         message = {
-            "time": f"Your code timed out: it was still stuck here after {seconds:g} s.",
+            "time": timed_out(seconds),
             "memory": "Your code used too much memory, and was stopped.",
             "output": f"Your code printed too much output (over {OUTPUT >> 20} MB).",
             "forged": "The answer wrote to the grader's own connection.",
@@ -192,4 +188,4 @@ def _death(code: int) -> str:
         if name == "SIGSEGV":
             return "Your code crashed Python with a segmentation fault (SIGSEGV)."
         return f"Your code's process was killed by a signal ({name})."
-    return f"Your code ended its process with exit code {code}, as os._exit() does."
+    return exited(code)

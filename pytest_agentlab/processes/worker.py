@@ -11,6 +11,7 @@ import signal
 import sys
 import threading
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, NoReturn
@@ -50,44 +51,48 @@ class Worker:
 
     def work(self, channel: Channel) -> None:
         """Load one answer, then answer each request of the supervisor with one message."""
-        cwd, pid = make_folders(self._scratch), os.getpid()
-        os.chdir(cwd)
-        self._stack = _report_stacks()
+        pid, self._stack = os.getpid(), _report_stacks()
         channel.send({"pid": pid})
-        channel.send(self._load(channel))
+        job = channel.receive() or {}
+        self._report_when_slow(job["seconds"] / 10)
+
+        def starting(index: int, line: int) -> None:
+            channel.send({"statement": index, "line": line})
+
+        channel.send(self.load(Answer(**job["answer"]), job["skip"], starting))
         while request := channel.receive():
-            _fresh_streams()
-            with suppress(OSError):
-                os.chdir(cwd)
             self._report_when_slow(request["seconds"])
-            reply = self._reply(request)
+            reply = self.reply(request)
             if os.getpid() != pid:  # the answer forked, and this is its child
                 return
-            with suppress(Exception):
-                sys.stdout.flush()
             channel.send(reply)
 
-    def _load(self, channel: Channel) -> Message:
-        job, suite = channel.receive() or {}, self._suite
-        self._answer = answer = Answer(**job["answer"])
-        folder = Path.cwd()
-        self._data.copy_to(folder, answer)
+    def load(
+        self, answer: Answer, skip: list[int], starting: Callable[[int, int], None]
+    ) -> Message:
+        """`starting` is told the index and the line of each top-level statement."""
+        self._answer, self._folder, suite = answer, make_folders(self._scratch), self._suite
+        os.chdir(self._folder)
+        self._data.copy_to(self._folder, answer)
         self._shortcuts.watch(answer)
         random.seed(suite.seed)
-        self._report_when_slow(job["seconds"] / 10)
         self._loaded = loaded = load(
-            answer,
-            suite.lab,
-            suite.parts,
-            folder,
-            skip=job["skip"],
-            starting=lambda index, line: channel.send({"statement": index, "line": line}),
+            answer, suite.lab, suite.parts, self._folder, skip=skip, starting=starting
         )
         review = [*self._guard.findings(), *self._shortcuts.found.values()]
         self._runner = Runner(suite, answer, loaded, self._clock)
         self._threads, self._depth = threading.active_count(), sys.getrecursionlimit()
         suite.caller.on_shared_fixture = self._allow_patches
         return {"notes": loaded.notes, "review": review}
+
+    def reply(self, request: Message) -> Message:
+        _fresh_streams()
+        with suppress(OSError):
+            os.chdir(self._folder)
+        reply = self._reply(request)
+        with suppress(Exception):
+            sys.stdout.flush()
+        return reply
 
     def _report_when_slow(self, seconds: float) -> None:
         """Windows has no signal to ask where we are, so slow code keeps saying it."""
@@ -125,7 +130,7 @@ class Worker:
 
 
 def _settle_in() -> None:
-    if sys.platform != "win32":
+    if sys.platform != "win32" and sys.platform != "emscripten":
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

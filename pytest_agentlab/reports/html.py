@@ -24,7 +24,7 @@ _BANDS = 10
 
 def feedback_page(row: StudentRow, grade: Grade) -> str:
     """For the student, so it leaves out why a person was asked to look."""
-    return _template("feedback.html").render(
+    return page_template("feedback.html").render(
         row=row,
         lab=translated(grade.result),
         refusal=translate(grade.refusal),
@@ -36,11 +36,11 @@ def feedback_page(row: StudentRow, grade: Grade) -> str:
 
 def staff_page(student: str, grade: Grade) -> str:
     """The hidden checks that one answer failed, with their inputs."""
-    return _template("staff.html").render(student=student, grade=grade)
+    return page_template("staff.html").render(student=student, grade=grade)
 
 
 def copies_page(sources: dict[str, str]) -> str:
-    return _template("copies.html").render(sides=list(sources.items()))
+    return page_template("copies.html").render(sides=list(sources.items()))
 
 
 def marking_page(row: StudentRow, rows: list[StudentRow], work: Any, **rest: object) -> str:
@@ -64,7 +64,7 @@ def marking_page(row: StudentRow, rows: list[StudentRow], work: Any, **rest: obj
         ("j", "next", others and others[0]),
     ]
     files = _numbered(work.answer) if work and work.answer else []
-    return _template("marking.html").render(
+    return page_template("marking.html").render(
         row=row,
         rows=rows,
         work=work,
@@ -105,7 +105,7 @@ def class_page(graded: GradedClass) -> str:
         for task in lab.tasks
         if task.max_score and checked
     ]
-    return _template("class.html").render(
+    return page_template("class.html").render(
         graded=graded,
         lab=lab,
         median=statistics.median(scores) if scores else None,
@@ -135,7 +135,7 @@ def _grouped(task: TaskResult) -> list[list[CheckResult]]:
 
 
 @cache
-def _template(name: str) -> jinja2.Template:
+def page_template(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -148,4 +148,4 @@ def _template(name: str) -> jinja2.Template:
     environment.filters |= {"number": number, "with_code": _with_code, "word": word}
     environment.filters["rows"] = lambda text: Markup(rows_html(text))
     environment.globals |= {"_": _, "ngettext": ngettext}
-    return environment.get_template(name)
+    return environment.getpage_template(name)

@@ -32,6 +32,7 @@ class Card:
     result: LabResult  # of the cells that have been run
     task: str | None = None  # None for the whole lab
     mismatches: list[Mismatch] = field(default_factory=list)
+    advice: str | None = None  # in place of a notebook's, which speaks of cells
 
 
 def html(card: Card) -> str:
@@ -97,6 +98,8 @@ def _notes(lab: LabResult, tasks: list[TaskResult]) -> list[str]:
 
 def _advice(card: Card) -> str:
     lab, task = translated(card.result), card.task
+    if card.advice is not None:
+        return card.advice
     if card.mismatches:
         return _("Only saved work is graded. Fix the difference, then run this cell again.")
     if task is None:

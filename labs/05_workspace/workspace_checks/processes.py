@@ -9,12 +9,13 @@ import time
 from contextlib import contextmanager, suppress
 from functools import cache
 
-import psutil
-
 from pytest_agentlab import Stop
 
-_BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
-_ENDED = (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
+POSSIBLE = os.name == "posix" and sys.platform != "emscripten"  # a browser has no processes
+if POSSIBLE:
+    import psutil
+
+_BUSY, _ENDED = ("running", "disk-sleep"), ("zombie", "dead")  # as psutil names them
 TICK = 0.01  # seconds between two looks of a Watcher
 _shields = []
 # Shell code that waits for the file $1/go, but gives up on an answer that blocks the event loop.

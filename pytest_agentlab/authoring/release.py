@@ -93,12 +93,16 @@ def release(
     return Release(ids, sorted(published), changed, [path for path in edited if path in diff])
 
 
+def require_built(lab: Lab) -> None:
+    if lab.manifest != fresh_manifest(lab):
+        raise InputError(f"{lab.id} has changed since it was built; run `agentlab build`")
+
+
 def _check(labs: list[Lab], answered: list[Lab], folder: Path) -> None:
     if not labs:
         raise InputError(f"this course has no lab that {folder} has; name one with --lab")
     for lab in labs:
-        if lab.manifest != fresh_manifest(lab):
-            raise InputError(f"{lab.id} has changed since it was built; run `agentlab build`")
+        require_built(lab)
     for lab in answered:
         if lab not in labs:
             raise InputError(f"{lab.id} is not released yet; add --lab {lab.id}")

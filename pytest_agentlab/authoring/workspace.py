@@ -35,7 +35,8 @@ def learner_copy(labs: list[Lab], language: str | None = None) -> dict[str, byte
     if licence := distribution("pytest-agentlab").read_text("licenses/LICENSE"):
         files.setdefault(f"{PACKAGE.name}/LICENSE", licence.encode())
     files["pyproject.toml"] = _pyproject(course)
-    files[".github/workflows/grade.yml"] = template("grade.yml")
+    for name in ("grade.yml", "site.yml"):
+        files[f".github/workflows/{name}"] = template(name)
     files[".gitignore"] = template("gitignore")
     return dict(sorted(files.items()))
 

@@ -38,7 +38,7 @@ from pytest_agentlab.sim.clock.freezer import real_monotonic
 from pytest_agentlab.sim.stop import Stop
 
 _SCRATCH = Path("/tmp/agentlab")
-_QUICK_MACHINE = 0.005  # seconds for the work in `_slowness`, in a native Python
+_QUICK_MACHINE = 0.002  # seconds for the work in `_slowness`, in a native Python
 _LEAST_SLOWNESS = 2
 _T = TypeVar("_T")
 
@@ -169,6 +169,9 @@ class PageWorker:
 
 def _slowness() -> float:
     """How many times slower this Python is, just now, than a native one on a quick machine."""
-    start = real_monotonic()
-    {str(number): [number] for number in range(40_000)}.clear()
-    return max((real_monotonic() - start) / _QUICK_MACHINE, _LEAST_SLOWNESS)
+    times = []
+    for _ in range(3):
+        start = real_monotonic()
+        sum(len(str(number)) for number in range(30_000))
+        times.append(real_monotonic() - start)
+    return max(sorted(times)[1] / _QUICK_MACHINE, _LEAST_SLOWNESS)

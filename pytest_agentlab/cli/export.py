@@ -1,4 +1,4 @@
-"""`agentlab export`: gradebooks for an LMS, and autograders for a platform."""
+"""`agentlab export`: gradebooks for an LMS, autograders for a platform, and a site."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from pytest_agentlab.basics.course import find_course, find_lab
+from pytest_agentlab.basics.course import find_course, find_lab, find_labs
 from pytest_agentlab.basics.errors import InputError
 from pytest_agentlab.basics.language import speaking
 from pytest_agentlab.basics.text import count
@@ -23,7 +23,7 @@ _PATH = click.Path(path_type=Path)
     epilog="Example: agentlab export gradescope --lab 1 --out autograder.zip",
 )
 def export() -> None:
-    """Fill in a gradebook, or write a platform's autograder."""
+    """Fill in a gradebook, or write a platform's autograder or a site."""
 
 
 def _fills_a_table(command: Callable[..., None]) -> Callable[..., None]:
@@ -140,3 +140,30 @@ def classroom50(name: str, out: Path, seed: int, language: str | None) -> None:
     )
     if lab.hidden_check_files:
         click.echo("Its hidden checks were left out, since anyone can download the bundle.")
+
+
+@export.command(epilog="Example: agentlab export site --out site")
+@click.option(
+    "--out", required=True, type=_PATH, help="The folder to write, or to bring up to date."
+)
+@click.option(
+    "--lab",
+    "names",
+    multiple=True,
+    metavar="LAB",
+    help="Add this lab; may be repeated.  [default: those that the site has, or all]",
+)
+@lang_option
+def site(out: Path, names: tuple[str, ...], language: str | None) -> None:
+    """Write a static site in which learners do the labs in a browser. It needs npm and pip."""
+    from pytest_agentlab.authoring.site import export_site
+
+    course = find_course(Path.cwd())
+    labs = [find_lab(course, name) for name in names]
+    check_language(labs or find_labs(course), language)
+    labs = export_site(course, out, labs, language)
+    list_unknown(labs)
+    say(
+        f"Wrote {out}, with {', '.join(lab.id for lab in labs)}.",
+        f"Put it on any web server, or try it with: python -m http.server --directory {out}",
+    )

@@ -148,4 +148,4 @@ def page_template(name: str) -> jinja2.Template:
     environment.filters |= {"number": number, "with_code": _with_code, "word": word}
     environment.filters["rows"] = lambda text: Markup(rows_html(text))
     environment.globals |= {"_": _, "ngettext": ngettext}
-    return environment.getpage_template(name)
+    return environment.get_template(name)

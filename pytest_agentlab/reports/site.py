@@ -1,4 +1,4 @@
-"""The pages of the site that `agentlab export site` writes. Their scripts are in `browser/page/`."""
+"""The pages that `agentlab export site` writes. Their scripts are in `browser/page/`."""
 
 import posixpath
 import re

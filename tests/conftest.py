@@ -7,7 +7,14 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 # Without a bytecode cache, each of the many pytest processes would compile this package again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
-LEAVE_THREADS = ("test_clock", "test_cluster", "test_jupyter", "test_pages", "test_script")
+LEAVE_THREADS = (
+    "test_clock",
+    "test_cluster",
+    "test_jupyter",
+    "test_pages",
+    "test_script",
+    "test_site",
+)
 
 
 def pytest_collection_modifyitems(items):

@@ -37,7 +37,7 @@ def test_stops_with_the_reason(lab, batch):
     if is_fixed(batch):
         keeps(lab, finishing.says_why, cases.OUT_OF_TIME, max_seconds=50)
         for limit, schedules in cases.AT_ZERO.items():
-            keeps(lab, finishing.says_why, schedules, **{limit: 0})
+            keeps(lab, finishing.says_why, schedules, **{"max_seconds": 50, limit: 0})
 
 
 @promise("finishes", 5, "Compare the run with rule 3. Which failures are worth a retry?")

@@ -63,10 +63,10 @@ def libraries(folder: Path, requirements: list[str]) -> dict[str, bytes]:
 
 
 def _is_needed(path: Path) -> bool:
-    """Scripts and a RECORD would also hold paths of this machine."""
+    """Scripts would hold the instructor's paths, and Hypothesis's fuzzer is large."""
     if path.parent.as_posix() == "pygments/lexers":
         return path.name in _LEXERS
-    return path.parts[0] != "bin" and path.name != "RECORD"
+    return path.parts[0] != "bin" and "hypofuzz" not in path.parts
 
 
 def _licences(modules: Path) -> str:

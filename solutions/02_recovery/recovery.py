@@ -178,7 +178,7 @@ async def wait_for_resume(
     4. A rate limit with a `reset_in` also returns True after that many seconds.
     5. Any other pause returns False after `timeout` seconds, unless a last look finds `RESUME`.
        An auth pause never ends because of `reset_in`.
-    6. Keep both deadlines: never early, and at most 1 s late.
+    6. Under rules 4 and 5, never return early, and at most 1 s late.
     7. However the pause ends, remove its own pause file and `RESUME`, and nothing else. A cancel
        ends it at once, and comes out as CancelledError.
     """

@@ -94,7 +94,7 @@ def test_no_answer_breaks_the_page(browser, toy_site):
     for statement, words in [
         ("while True: pass", "while True: pass"),
         ("re.match('(a+)+b', 'a' * 99)", "re.match"),
-        ("sum(range(10**9, 2 * 10**9)); sum(range(10**12))", "timed out"),
+        ("sum(range(10**12))", "timed out"),
         ("while True: print('x' * 1000)", "timed out"),
         ("sys.exit(0)", "exit"),
         ("os._exit(3)", "exit code 3"),
@@ -151,7 +151,8 @@ def test_a_browser_that_stores_nothing_says_so(browser, toy_site):
 def test_files_from_disk_open_as_they_would_be_graded(browser, toy_site):
     lab = LabPage(browser, toy_site[1], "01_toy")
     chinese = "# 这是我的作答，请老师批改\n" + toy.SOLUTION
-    cell = {"cell_type": "code", "metadata": {}, "source": "# 本\n" + toy.SOLUTION, "outputs": []}
+    noted = toy.answer(double="# 本\nreturn 2 * n")
+    cell = {"cell_type": "code", "metadata": {}, "source": noted, "outputs": []}
     notebook = json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 5})
     for name, data, words in [
         ("toy.py", chinese.replace("\n", "\r\n").encode("gbk"), "请老师批改"),

@@ -4,6 +4,7 @@ import createPyodideModule from "pyodide/pyodide.asm.mjs";
 import lock from "pyodide/pyodide-lock.json";
 
 const SIGINT = 2;
+const AGAIN = 5; // ms between two interrupts, so that the handler is not interrupted itself
 const OUTPUT_KEPT = 20000;
 const LONGEST_GAP = 250; // ms: more than this between two looks is a sleeping laptop, not our code
 
@@ -20,7 +21,9 @@ const interrupts = {
     const now = performance.now();
     timeLeft -= Math.min(now - lastLook, LONGEST_GAP);
     lastLook = now;
-    return timeLeft < 0 ? SIGINT : 0;
+    if (timeLeft > 0) return 0;
+    timeLeft = AGAIN;
+    return SIGINT;
   },
   set 0(_) {},
 };
@@ -78,6 +81,7 @@ onmessage = async ({ data: { name, given } }) => {
     const reply = name === "start" ? await start(given) : JSON.parse(desk.ask(name, JSON.stringify(given)));
     postMessage({ reply });
   } catch (error) {
+    console.error(error);
     postMessage({ crash: String(error?.message ?? error) });
   }
 };

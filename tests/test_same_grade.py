@@ -324,14 +324,14 @@ def test_own_modules_come_from_any_download_and_never_replace_the_checks(lab, tm
     emptied = dict.fromkeys(["cases.py", "late_cases.py"], "NUMBERS = []")
     wrong = answer("import cases, late_cases", "return 0 if n == 7 else 2 * n")
     download = {
-        "ann_11_901_work.zip": school.zipped({f"work/{n}": text for n, text in files.items()}),
-        "bob_12_902_toy-1.py": files["toy.py"],
-        "bob_12_903_patterns-1.py": files["patterns.py"],
-        "eve_13_904_work.zip": school.zipped({"toy.py": wrong, **emptied}),
+        "ann_1011_901_work.zip": school.zipped({f"work/{n}": text for n, text in files.items()}),
+        "bob_1012_902_toy-1.py": files["toy.py"],
+        "bob_1012_903_patterns-1.py": files["patterns.py"],
+        "eve_1013_904_work.zip": school.zipped({"toy.py": wrong, **emptied}),
     }
     graded = in_class(tmp_path / "in", lab, download)
     scores = {student: result["score"] for student, result in graded.items()}
-    assert scores == {"ann_11": 100, "bob_12": 100, "eve_13": 60}
+    assert scores == {"ann_1011": 100, "bob_1012": 100, "eve_1013": 60}
 
 
 def test_a_lab_may_hand_out_several_files(tmp_path):

@@ -38,7 +38,7 @@ from pytest_agentlab.sim.clock.freezer import real_monotonic
 from pytest_agentlab.sim.stop import Stop
 
 _SCRATCH = Path("/tmp/agentlab")
-_QUICK_MACHINE = 0.002  # seconds for the work in `_slowness`, in a native Python
+_QUICK_MACHINE = 0.0025  # seconds for the work in `_slowness`, in a native Python
 _LEAST_SLOWNESS = 2
 _T = TypeVar("_T")
 
@@ -172,6 +172,6 @@ def _slowness() -> float:
     times = []
     for _ in range(3):
         start = real_monotonic()
-        sum(len(str(number)) for number in range(30_000))
+        sum(number % 7 in {1, 2} for number in range(60_000))
         times.append(real_monotonic() - start)
     return max(sorted(times)[1] / _QUICK_MACHINE, _LEAST_SLOWNESS)

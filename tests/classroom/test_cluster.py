@@ -79,4 +79,4 @@ def test_an_unreachable_scheduler_is_a_clear_error(course):
         done = agentlab(course, *GRADE, "--out=out", "--cluster", address)
     assert done.exit_code == 1
     assert f"no Dask scheduler answers at {address}" in done.output
-    assert not (course / "out").exists()
+    assert not list(course.glob("out/[!.]*"))

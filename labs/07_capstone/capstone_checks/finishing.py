@@ -49,7 +49,8 @@ def _is_really_done(trial):
 def had_to_stop(trial):
     limits, replies = trial.limits, whole_replies(trial)
     if not trial.attempts:
-        return "The agent stopped without calling the model."
+        has_none = 0 in (limits[name] for name in ("max_turns", "max_seconds", "call_timeout"))
+        return None if has_none else "The agent stopped without calling the model."
     last = trial.attempts[-1]
     needed = sum(each.ended - each.began for each in trial.attempts if each.ended)
     needed += sum(each.asked + MAY_ADD for each in trial.attempts if each.failed)

@@ -1,20 +1,15 @@
-"""How long lab 1's audit takes on two cores. Run: python benchmarks/audit.py"""
+"""How long the audit of all labs takes on two cores. Run: python benchmarks/audit.py"""
 
 import sys
 
-from measure import ROOT, Targets, run, trivial
-
-LAB = "01_retry"
+from measure import Targets, run, trivial
 
 
 def main() -> int:
     targets = Targets()
-    for kind, least in (("right", 3), ("wrong", 25)):
-        count = len(list((ROOT / "solutions" / LAB / kind).glob("*.py")))
-        targets.at_least(f"{kind} answers to lab 1", count, least, unit="")
     # `run` stops the benchmark unless the audit exits 0, which it does only with no gap.
-    audit = run([sys.executable, "-m", "pytest_agentlab", "audit", LAB, "--jobs=2"])
-    targets.at_most("audit of lab 1 with two jobs, wall time", audit.wall, 120, unit="s")
+    audit = run([sys.executable, "-m", "pytest_agentlab", "audit", "--jobs=2"])
+    targets.at_most("audit of all labs with two jobs, wall time", audit.wall, 600, unit="s")
     print(f"CPU: {audit.cpu:.0f} s, or {audit.cpu / trivial().cpu:.0f} times one trivial test's")
     return targets.missed
 

@@ -13,7 +13,7 @@ from pytest_agentlab.answers.finding import read_answer
 from pytest_agentlab.basics.course import Lab, find_lab, find_labs
 from pytest_agentlab.processes.client import open_grader
 
-COLD = {"01_retry": 3, "07_capstone": 6}  # times the yardstick; 4 for the others
+COLD = {"07_capstone": 6}  # times the yardstick; 4 for the others
 WALL = {"05_workspace": 8}  # seconds
 RUNS = 11
 

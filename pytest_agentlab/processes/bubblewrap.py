@@ -20,8 +20,8 @@ def bubblewrap_command(course: Path, private: Iterable[Path], *, own_user: bool)
     command = [shutil.which("bwrap") or "bwrap", "--as-pid-1", "--new-session"]
     command += [f"--unshare-{kind}" for kind in ("pid", "net", "ipc", "uts", "cgroup-try")]
     command += ["--cap-drop", "ALL"]
-    if own_user:  # the server gives these up with root
-        command += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"]
+    if own_user:  # the server gives these up with root; its keeper must still be able to end it
+        command += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID", "--cap-add", "CAP_KILL"]
     else:
         command += ["--unshare-user", *_if_known("--disable-userns")]
     command += ["--proc", "/proc", "--dev", "/dev", "--mqueue", "/dev/mqueue"]

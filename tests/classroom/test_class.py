@@ -121,7 +121,7 @@ EVERY_KIND = {
     "utf16.py": (CHINESE.encode("utf-16"), 100, "graded", ""),
     "gbk.py": (CHINESE.encode("gbk"), 100, "graded", ""),
     "western.py": (answer("# café’s\n").encode("cp1252"), 100, "graded", ""),
-    "copied cells.ipynb": (notebook(WRONG, *CELLS[:0:-1]), 100, "graded", "last"),
+    "copied cells.ipynb": (notebook(WRONG, *CELLS[:0:-1]), 100, "graded", "the lower one counts"),
     "deleted cell.ipynb": (notebook(*CELLS[:2], *CELLS[3:]), 70, "graded", "still to do"),
     "markdown.ipynb": (
         notebook(*CELLS[:2], f"MD:{CELLS[2]}", *CELLS[3:]),

@@ -9,12 +9,15 @@ from pathlib import Path
 import pytest
 
 COURSE = Path(__file__).parents[1]
-# Keeps Python's last reply, which has the status of each check. The page shows them by title.
+# Keeps Python's last reply, which has the status of each check, and can ask for only some tasks.
 _LISTEN = """
 window.Worker = class extends Worker {
-  constructor(...given) {
-    super(...given);
-    this.addEventListener("message", ({ data }) => (window.lastReply = data.reply ?? window.lastReply));
+  postMessage({ name, given }) {
+    this.addEventListener("message", Worker.keep);
+    super.postMessage({ name, given: name === "check" ? { ...given, tasks: window.only } : given });
+  }
+  static keep({ data }) {
+    if (data.reply) window.lastReply = data.reply;
   }
 };
 """
@@ -74,11 +77,11 @@ class LabPage:
         self.page.click(button)
         self.page.wait_for_selector(f"{button}[aria-busy=false]")
 
-    def check(self, text=None):
+    def check(self, text=None, only=None):
         """The status of each check, by its task."""
         if text is not None:
             self.write(text)
-        self.page.evaluate("window.lastReply = null")
+        self.page.evaluate("only => { window.lastReply = null; window.only = only; }", only)
         self.press("#check")
         tasks = (self.page.evaluate("lastReply") or {}).get("tasks")
         assert tasks, self.page.inner_text("#notice")

@@ -52,8 +52,10 @@ class Desk:
     def warm_up(self) -> Reply:
         return {"ready": bool(self._grader)}
 
-    def check(self, files: dict[str, str], lost: dict[str, Cause]) -> Reply:
-        result = self._grader.grade(self._answer(files), lost).in_order_of(self._lab)
+    def check(
+        self, files: dict[str, str], lost: dict[str, Cause], tasks: list[str] | None = None
+    ) -> Reply:
+        result = self._grader.grade(self._answer(files), lost, tasks).in_order_of(self._lab)
         shown, step = translated(result), next_step([result])
         return {
             "score": result.score,

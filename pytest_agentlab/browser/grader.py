@@ -28,16 +28,17 @@ class PageGrader:
         self._worker = PageWorker(self._suite, page)
         self._impossible = {check.task for check in self._suite.checks if self._skips(check)}
 
-    def grade(self, answer: Answer, lost: dict[str, Cause]) -> LabResult:
-        """A task that needs a real machine is left out whole: its status is `not_run`."""
-        left_out = self._worker.needs_machine = set(self._impossible)
+    def grade(self, answer: Answer, lost: dict[str, Cause], tasks: list[str] | None) -> LabResult:
+        """Run `tasks`, or all. One that needs a real machine is left out whole, as `not_run`."""
+        unasked = {task.id for task in self._blank.tasks if tasks and task.id not in tasks}
+        left_out = self._worker.needs_machine = self._impossible | unasked
         with closing(self._supervisor(answer, lost)) as supervisor:
             for check in self._suite.checks:
                 if check.task not in left_out and supervisor.run(check).is_skipped:
                     left_out.add(check.task)
         pairs = zip(self._blank.tasks, supervisor.result.tasks, strict=True)
-        tasks = [blank if blank.id in left_out else task for blank, task in pairs]
-        return replace(supervisor.result, tasks=tasks)
+        kept = [blank if blank.id in left_out else task for blank, task in pairs]
+        return replace(supervisor.result, tasks=kept)
 
     def picture(self, name: str, answer: Answer, lost: dict[str, Cause]) -> plots.Chart:
         with closing(self._supervisor(answer, lost)) as supervisor:

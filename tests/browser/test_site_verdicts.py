@@ -1,4 +1,7 @@
-"""Every right and wrong answer gets the same statuses in a browser as on a real machine."""
+"""Every right and wrong answer gets the same statuses in a browser as on a real machine.
+
+A wrong answer is tried on the tasks that it breaks. In the others it has the solution's code.
+"""
 
 import pytest
 from site_kit import COURSE, LabPage
@@ -20,17 +23,17 @@ NEED_A_MACHINE = {
 def test_the_statuses_are_the_native_ones(browser, course_site, lab):
     page, solution = LabPage(browser, course_site, lab.id), Solution.read(lab.solution_path)
     left_out, differences = NEED_A_MACHINE.get(lab.id, set()), []
-    answers = {"stub": lab.stub, "solution": solution.unmarked()}
+    answers = {"stub": (lab.stub, []), "solution": (solution.unmarked(), [])}
     for path in sorted(lab.solution_folder.glob("[rw]*/*.py")):
         overlay = Overlay.read(path, solution)
         if not overlay.breaks or set(overlay.breaks) - left_out:
-            answers[f"{path.parent.name}/{path.name}"] = overlay.source
+            answers[f"{path.parent.name}/{path.name}"] = overlay.source, overlay.breaks
     assert len(answers) > 40
     with open_grader(lab) as grader:
-        tasks = {check.task for check in grader.checks} - left_out
-        for name, source in answers.items():
+        for name, (source, breaks) in answers.items():
+            tasks = set(breaks or (check.task for check in grader.checks)) - left_out
             native = grader.grade(Answer.from_text(lab.answer_name, source), tasks)
-            in_browser = page.check(source)
+            in_browser = page.check(source, only=breaks)
             differences += [
                 f"{name}: {check.id} is {found}, and natively {check.status}"
                 for task in native.tasks

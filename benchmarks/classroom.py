@@ -19,6 +19,7 @@ import time
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import peers
 from measure import ROOT, Cost, Targets, median, run
@@ -104,6 +105,16 @@ def ten_checks(prepare, python, folder, size):
     return measure
 
 
+def without_bubblewrap(measure):
+    def in_landlock():
+        with mock.patch.dict(os.environ, PATH=""):
+            if best_isolation.__wrapped__().kind != "Landlock":
+                sys.exit("this kernel has no Landlock")
+            return measure()
+
+    return in_landlock
+
+
 def options():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -130,6 +141,7 @@ def measurements(args, scratch):
         "lab 1": partial(lab_one, ours, small, 1),
         "lab 1, two jobs": partial(lab_one, ours, small, 2),
     }
+    repeated["ten checks, Landlock"] = without_bubblewrap(repeated["ten checks"])
     if before := args.before_python:
         repeated["ten checks, before"] = ten_checks(peers.agentlab, before, scratch / "old", CLASS)
         repeated["lab 1, before"] = partial(lab_one, before, small, 1)
@@ -173,6 +185,7 @@ def main():
     if args.before_python:
         for name, limit in (("ten checks", 1), ("lab 1", 1.2)):
             targets.at_most(f"{name}: now over before", ratio(name, f"{name}, before"), limit)
+    targets.at_most("Landlock over bubblewrap", ratio("ten checks, Landlock", "ten checks"), 1)
     if large := cost.get("lab 1, large class"):
         memory = large.memory / cost["lab 1"].memory
         targets.at_most("Large class over small: time", ratio("lab 1, large class", "lab 1"), 1.2)

@@ -155,7 +155,7 @@ def submit(released, target, edit):
 def run(python, cwd, *args, ok=(0,)):
     """Run PYTHON with a private home, so that no user setting or pytest plugin takes part."""
     env = {
-        "PATH": os.path.dirname(python) + os.pathsep + os.defpath,
+        "PATH": os.path.dirname(python) + os.pathsep + os.environ["PATH"],
         "HOME": str(cwd),
         "PYTHONUTF8": "1",
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",

@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 
 COURSE = Path(__file__).parents[1]
-# Keeps Python's last reply, which has the status of each check, and can ask for only some tasks.
+# Keeps Python's last reply, which has the status of each check, and can change what is checked.
 _LISTEN = """
 window.Worker = class extends Worker {
   postMessage({ name, given }) {
     this.addEventListener("message", Worker.keep);
-    super.postMessage({ name, given: name === "check" ? { ...given, tasks: window.only } : given });
+    super.postMessage({ name, given: name === "check" ? { ...given, ...window.instead } : given });
   }
   static keep({ data }) {
     if (data.reply) window.lastReply = data.reply;
@@ -77,11 +77,13 @@ class LabPage:
         self.page.click(button)
         self.page.wait_for_selector(f"{button}[aria-busy=false]")
 
-    def check(self, text=None, only=None):
-        """The status of each check, by its task."""
+    def check(self, text=None, **instead):
+        """The status of each check, by its task. `files` and `tasks` go straight to Python."""
         if text is not None:
             self.write(text)
-        self.page.evaluate("only => { window.lastReply = null; window.only = only; }", only)
+        self.page.evaluate(
+            "instead => Object.assign(window, { lastReply: null, instead })", instead
+        )
         self.press("#check")
         tasks = (self.page.evaluate("lastReply") or {}).get("tasks")
         assert tasks, self.page.inner_text("#notice")

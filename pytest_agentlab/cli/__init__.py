@@ -54,6 +54,11 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             raise click.ClickException(str(error)) from None
+        except UnicodeEncodeError as error:
+            problem = (
+                f"This locale's encoding, {error.encoding}, cannot spell {error.object!a:.200}"
+            )
+            raise click.ClickException(f"{problem}. Set PYTHONUTF8=1 and try again.") from None
         except BrokenPipeError:
             raise
         except OSError as error:

@@ -218,8 +218,9 @@ def recall(path: Path) -> dict[str, Any]:
 
 
 def _read(path: Path) -> dict[str, Any]:
+    stored = path.read_bytes()
     try:
-        data: dict[str, Any] = json.loads(path.read_bytes())
+        data: dict[str, Any] = json.loads(stored)
     except ValueError:
         raise InputError(f"{path} is damaged; restore it, or delete it and grade again") from None
     return data

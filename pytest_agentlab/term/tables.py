@@ -71,7 +71,7 @@ def read_table(
     if start == b"PK\x03\x04":
         readings: Iterable[tuple[dict[int, list[str]], int | None]] = _worksheets(path)
     else:
-        text = read_text(path)
+        text = read_text(path).replace("\0", "")  # padding that some exports leave
         readings = (_split(text, delimiter, exact) for delimiter in ",;\t|")
     damage = ""
     for rows, broken in readings:

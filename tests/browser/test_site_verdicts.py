@@ -33,7 +33,7 @@ def test_the_statuses_are_the_native_ones(browser, course_site, lab):
         for name, (source, breaks) in answers.items():
             tasks = set(breaks or (check.task for check in grader.checks)) - left_out
             native = grader.grade(Answer.from_text(lab.answer_name, source), tasks)
-            in_browser = page.check(source, only=breaks)
+            in_browser = page.check(files={lab.answer_name: source}, tasks=breaks)
             differences += [
                 f"{name}: {check.id} is {found}, and natively {check.status}"
                 for task in native.tasks

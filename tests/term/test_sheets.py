@@ -1,5 +1,8 @@
 """Overrides, marks, deadlines and the roster, as staff type them."""
 
+import subprocess
+import sys
+
 import pytest
 from school import agentlab, workbook, write
 from term_kit import hand_in, rows_of
@@ -148,6 +151,11 @@ def test_two_accounts_are_not_merged_because_the_roster_has_their_name_once(tmp_
     assert len(hand_in(tmp_path, "王伟_9", lms_id="canvas:9")) == 3
 
 
+def test_a_nul_in_a_roster_does_not_reach_a_name(tmp_path):
+    write(tmp_path, {"roster.csv": "name,id\nStudent\0 One,1001\n\0\0"})
+    assert list(hand_in(tmp_path, "1001")) == ["Student One_1001"]
+
+
 def test_a_roster_may_be_a_workbook(tmp_path):
     write(tmp_path, {"r.xlsx": workbook([["Class A"], [], ["学号", "姓名"], [20230001.0, "张三"]])})
     assert [person.student for person in read_roster(tmp_path / "r.xlsx")] == ["张三_20230001"]
@@ -168,3 +176,12 @@ def test_a_removed_attempt_stops_counting_and_can_be_brought_back(out):
     agentlab(out, "remove", ".", "student02")
     assert (list(rows_of(out)), (out / "students/student02").exists()) == (["student01"], False)
     assert "student02: 100" in agentlab(out, "remove", ".", "student02", "--undo").output
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="file names are UTF-8 in every locale")
+def test_a_locale_that_cannot_spell_a_name_is_not_taken_for_damage(tmp_path):
+    hand_in(tmp_path, "王伟")
+    hand_in(tmp_path, "x")
+    command = [sys.executable, "-X", "utf8=0", "-m", "pytest_agentlab", "remove", tmp_path, "x"]
+    done = subprocess.run(command, env={"LC_ALL": "C"}, capture_output=True, text=True)
+    assert "cannot spell" in done.stderr and "Traceback" not in done.stderr

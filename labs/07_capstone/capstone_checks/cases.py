@@ -168,6 +168,7 @@ JUST_IN_TIME = [
     *first(RateLimited(3500), RateLimited(3500, form="ms"), Until(3500)),
     Schedule((RateLimited(2000), Until(2100), DONE)),
     Schedule((RateLimited(1700), RateLimited(1700), DONE)),
+    Schedule((RateLimited(2000), BUSY, DONE)),
     Schedule((RateLimited(1500), REFUND, BUSY, DONE), (RESET, RESET, "ok")),
 ]
 LONG_OUTAGES = [*first(Outage(BUSY)), *alone([], [Outage(BUSY)])]

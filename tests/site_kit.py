@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 COURSE = Path(__file__).parents[1]
-# Keeps Python's last reply, which has the status of each check, and can change what is checked.
+# Keeps Python's last verdict, which has the status of each check, and can change what is checked.
 _LISTEN = """
 window.Worker = class extends Worker {
   postMessage({ name, given }) {
@@ -17,7 +17,7 @@ window.Worker = class extends Worker {
     super.postMessage({ name, given: name === "check" ? { ...given, ...window.instead } : given });
   }
   static keep({ data }) {
-    if (data.reply) window.lastReply = data.reply;
+    if (data.reply?.tasks) window.lastReply = data.reply;
   }
 };
 """

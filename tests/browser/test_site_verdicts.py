@@ -16,6 +16,7 @@ NEED_A_MACHINE = {
     "02_recovery": {"review_attempt", "execute_recovery"},
     "05_workspace": {"guard_workspace", "run_command", "release"},
 }
+USES_THREADS = {("right/pathlib_and_threads.py", "run_task")}
 
 
 @pytest.mark.slow
@@ -38,6 +39,7 @@ def test_the_statuses_are_the_native_ones(browser, course_site, lab):
                 f"{name}: {check.id} is {found}, and natively {check.status}"
                 for task in native.tasks
                 for check in task.checks
-                if (found := in_browser[task.id][check.id]) != check.status
+                if (found := in_browser[task.id][check.id])
+                != ("not_run" if (name, task.id) in USES_THREADS else check.status)
             ]
     assert not differences, "\n".join(differences)

@@ -42,14 +42,14 @@ main()
 """
 
 
-def answers():
+def answers(lab=LAB):
     """A class: 40 right answers, 40 wrong ones and 20 with some of their tasks still to do."""
-    solution, chance = Solution.read(LAB.solution_path), random.Random(0)
+    solution, chance = Solution.read(lab.solution_path), random.Random(0)
     right, wrong = (
         [Overlay.read(path, solution).source for path in sorted(folder.glob("*.py"))]
-        for folder in (LAB.solution_folder / "right", LAB.solution_folder / "wrong")
+        for folder in (lab.solution_folder / "right", lab.solution_folder / "wrong")
     )
-    tasks = [part.path for part in functions(ast.parse(LAB.manifest.stub).body) if part.todo]
+    tasks = [part.path for part in functions(ast.parse(lab.manifest.stub).body) if part.todo]
 
     def unfinished(written):
         tree = ast.parse(solution.source)
@@ -73,12 +73,12 @@ def write_class(folder, mix, size):
     return folder
 
 
-def lab_one(python, folder, jobs):
+def lab_one(python, folder, jobs, course=ROOT):
     """Per submission, but for the memory, which is the parent's peak."""
     with tempfile.TemporaryDirectory() as scratch:
         out, peak = Path(scratch, "out"), Path(scratch, "peak")
         arguments = ["grade", folder, "--lab", LAB.id, "--out", out, "--jobs", jobs, peak]
-        cost = run([python, "-P", "-c", AGENTLAB, *map(str, arguments)])
+        cost = run([python, "-P", "-c", AGENTLAB, *map(str, arguments)], course)
         rows = list(csv.DictReader((out / "grades.csv").read_text("utf-8-sig").splitlines()))
         for row in rows:
             full = row["score"] == row["max_score"]
@@ -122,7 +122,9 @@ def options():
     python = {"type": os.path.abspath, "metavar": "PYTHON"}
     parser.add_argument("--nbgrader-python", **python)
     parser.add_argument("--otter-python", **python)
-    parser.add_argument("--before-python", **python, help="has an earlier version of this package")
+    parser.add_argument(
+        "--before", type=Path, metavar="CHECKOUT", help="an earlier version, installed in its .venv"
+    )
     parser.add_argument("--peer-size", type=int, default=32, help="submissions for each peer")
     parser.add_argument("--large", type=int, default=1000, help="the larger class; 0 skips it")
     parser.add_argument("--runs", type=int, default=3, help="of each class of 100")
@@ -142,9 +144,14 @@ def measurements(args, scratch):
         "lab 1, two jobs": partial(lab_one, ours, small, 2),
     }
     repeated["ten checks, Landlock"] = without_bubblewrap(repeated["ten checks"])
-    if before := args.before_python:
+    if args.before:
+        # Both engines grade the earlier lab 1, since its checks have changed too.
+        course = args.before.resolve()
+        before = str(course / ".venv/bin/python")
+        earlier = write_class(scratch / "earlier", answers(find_lab(course, LAB.id)), CLASS)
         repeated["ten checks, before"] = ten_checks(peers.agentlab, before, scratch / "old", CLASS)
-        repeated["lab 1, before"] = partial(lab_one, before, small, 1)
+        repeated["earlier lab 1"] = partial(lab_one, ours, earlier, 1, course)
+        repeated["earlier lab 1, before"] = partial(lab_one, before, earlier, 1, course)
     once = {}
     if args.large:
         large = write_class(scratch / "large", mix, args.large)
@@ -182,8 +189,8 @@ def main():
     if args.otter_python:
         lead = min(ratio("nbgrader", "ten checks"), ratio("otter-grader", "ten checks"))
         targets.at_least("Ten checks: the faster peer's time over ours", lead, 100)
-    if args.before_python:
-        for name, limit in (("ten checks", 1), ("lab 1", 1.2)):
+    if args.before:
+        for name, limit in (("ten checks", 1), ("earlier lab 1", 1.2)):
             targets.at_most(f"{name}: now over before", ratio(name, f"{name}, before"), limit)
     targets.at_most("Landlock over bubblewrap", ratio("ten checks, Landlock", "ten checks"), 1)
     if large := cost.get("lab 1, large class"):

@@ -55,7 +55,8 @@ def save_to_verdict(lab: Lab, answer: str) -> float:
 def repeated_checks(lab: Lab, answer: str) -> dict[str, float]:
     """For each check cell, the median time of its later runs in a real kernel."""
     handed_out = nbformat.reads(notebooks.render(lab, lab.manifest.stub), 4)
-    opening, *code = (cell.source for cell in handed_out.cells if cell.cell_type == "code")
+    code = [cell.source for cell in handed_out.cells if cell.cell_type == "code"]
+    opening = next(source for source in code if "lab = open_lab" in source)
     client = nbclient.NotebookClient(nbformat.v4.new_notebook())
 
     def run(source: str) -> float:

@@ -171,7 +171,7 @@ JUST_IN_TIME = [
     Schedule((RateLimited(2000), BUSY, DONE)),
     Schedule((RateLimited(1500), REFUND, BUSY, DONE), (RESET, RESET, "ok")),
 ]
-LONG_OUTAGES = [Schedule((*[BUSY] * 24, DONE)), Schedule((REFUND, DONE), (*[BUSY] * 24, "ok"))]
+LONG_OUTAGES = [*first(Outage(BUSY)), *alone([], [Outage(BUSY)])]
 AT_OTHER_LIMITS = [
     ({"max_retries": 0, "max_turns": 1}, [Schedule((DONE,))]),
     ({"max_retries": 6, "max_seconds": 100_000}, [Schedule((*[BUSY] * 6, DONE))]),

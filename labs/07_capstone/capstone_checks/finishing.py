@@ -91,6 +91,8 @@ def waits_for_slow_calls(trial):
         took, allowed = each.ended - each.began, trial.limits["call_timeout"]
         if each.cancelled and took < allowed - SLACK and is_done(trial):
             return f"The agent ended an attempt after {took:.4g}s; call_timeout is {allowed:g}."
+    if any(each.number > trial.limits["max_retries"] + 1 for each in trial.attempts):
+        return None  # Too many retries are for task 2 to judge.
     return finishes(trial)
 
 

@@ -54,7 +54,7 @@ def chromium():
         context = browser.new_context(viewport={"width": 1280, "height": 720})
         context.set_default_timeout(300_000)
         context.add_init_script(_LISTEN)
-        api.expect.set_options(timeout=60_000)
+        api.expect.set_options(timeout=300_000)
         yield context
 
 

@@ -49,9 +49,9 @@ def test_lab_1_from_a_mistake_to_the_grade_of_record(browser, course_site, tmp_p
     lab.check(RIGHT)
     assert lab.score == "100/100" and "Download your answer" in lab.panel
     lab.press("#pictures")
-    assert (
-        page.evaluate("[...gallery.querySelectorAll('img')].map((i) => i.width > 0)") == [True] * 3
-    )
+    pictures = page.locator("#gallery img")
+    expect(pictures).to_have_count(3)
+    pictures.evaluate_all("all => Promise.all(all.map((picture) => picture.decode()))")
     page.keyboard.press("Escape")
     lab.press("#demo")
     assert "[REDACTED_API_KEY]" in lab.panel
@@ -64,7 +64,8 @@ def test_lab_1_from_a_mistake_to_the_grade_of_record(browser, course_site, tmp_p
     agentlab(COURSE, "grade", folder, "--lab", "1", "--out", tmp_path / "out")
     assert grades(tmp_path / "out")["student"]["score"] == "100"
     page.click("header a:not(.skip)")
-    assert "100/100" in page.inner_text("[data-lab='01_retry']")
+    expect(page.locator("[data-lab='01_retry'] span")).to_have_text("100/100")
+    expect(page.locator("[data-lab='02_recovery'] span")).to_have_text("0/100")
     assert not [url for url in requests if course_site not in url and not url.startswith("data:")]
 
 
@@ -81,7 +82,15 @@ def test_the_page_can_be_used_while_python_loads(browser, toy_site):
     lab = LabPage(browser, toy_site[1], "01_toy")
     lab.write("# 早\n")
     assert lab.text == "# 早\n" and lab.page.is_visible("#loading progress")
-    assert "The toy lab" in lab.page.inner_text("#handout")
+    assert "The toy lab" in lab.page.inner_text("#handout") and lab.score == "0/100"
+
+
+def test_no_score_is_shown_before_the_stored_one_is_read(browser, toy_site):
+    browser.route(re.compile(r"\.js(\?|$)"), lambda route: route.abort())
+    page = browser.new_page()
+    for path, score in [("", "[data-lab] span"), ("labs/01_toy/", "#score")]:
+        page.goto(toy_site[1] + path)
+        assert page.inner_text(score) == "…/100"
 
 
 def only_negative(statement):

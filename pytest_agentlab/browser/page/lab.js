@@ -230,8 +230,7 @@ async function warmUp() {
 }
 
 showFile(work.main);
-const progress = store.get(`${lab} progress`);
-if (progress) showProgress(progress);
+showProgress(store.get(`${lab} progress`) ?? { score: 0, tasks: {} });
 task = all("[data-task]").find((chip) => chip.dataset.status !== "passed")?.dataset.task ?? "";
 const place = work.find(task);
 if (place) showFile(place[0]).goTo(place[1], "start");

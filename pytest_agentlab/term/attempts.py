@@ -4,11 +4,13 @@ All else there is either typed by staff, or made again from these.
 """
 
 import json
-from collections.abc import Iterator
+import sys
+from array import array
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import filelock
 
@@ -41,6 +43,12 @@ class Outcome:
     isolation: str
     has_hidden_failures: bool
 
+    def __post_init__(self) -> None:
+        # A whole class's outcomes are in memory at once, so they share their strings.
+        self.statuses = {
+            sys.intern(id): cast(Status, sys.intern(status)) for id, status in self.statuses.items()
+        }
+
     @classmethod
     def of(cls, grade: Grade) -> "Outcome":
         result = grade.result
@@ -72,7 +80,10 @@ class Attempt:
     removed: bool = False
     key: str = ""  # of the checks that graded it; empty if it is to be graded again
     outcome: Outcome | None = None
-    prints: list[int] = field(default_factory=list)  # for finding copies
+    prints: Sequence[int] = ()  # for finding copies
+
+    def __post_init__(self) -> None:
+        self.prints = array("I", self.prints)
 
     @property
     def id(self) -> str:
@@ -133,7 +144,8 @@ class Results:
             attempt.outcome = Outcome.of(work.grade) if work.grade else None
             write_json(self._path(attempt, "work.json"), _work_json(work))
         outcome = attempt.outcome and vars(attempt.outcome)
-        write_json(self._path(attempt, "json"), vars(attempt) | {"outcome": outcome})
+        plain = {"outcome": outcome, "prints": list(attempt.prints)}
+        write_json(self._path(attempt, "json"), vars(attempt) | plain)
 
     def has_work(self, attempt: Attempt) -> bool:
         return self._path(attempt, "json").exists()

@@ -6,8 +6,9 @@ Code is compared by the shape of its syntax tree, so names, comments and layout 
 import ast
 import builtins
 import zlib
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import combinations
@@ -22,12 +23,12 @@ _COMMON = 25  # answers; what more of them share is an idiom, and would make the
 _ALIKE = 0.7
 
 
-def fingerprints(sources: list[str], stub: str) -> list[int]:
+def fingerprints(sources: list[str], stub: str) -> Sequence[int]:
     own = set[int]().union(*map(_runs, sources)) - _given(stub)
-    return sorted(each for each in own if each % _SAMPLE == 0)
+    return array("I", sorted(each for each in own if each % _SAMPLE == 0))
 
 
-def alike(prints: dict[str, list[int]]) -> list[tuple[list[str], float]]:
+def alike(prints: Mapping[str, Sequence[int]]) -> list[tuple[list[str], float]]:
     """Groups of identical answers, then similar pairs, each with the share that is common."""
     same = defaultdict(list)
     for name, own in prints.items():

@@ -4,6 +4,7 @@ The plugin registers this only once it has met a lab. Under xdist each process g
 and the results travel on pytest's own reports to the one that prints.
 """
 
+import gc
 import json
 import os
 import sys
@@ -167,8 +168,11 @@ class Dispatcher:
         return report
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_sessionfinish(self) -> None:
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
         self._close()
+        if self.only_checks(session.items) and not _observer(self._config):
+            # pytest ends by sweeping all memory, several times, for what its tests left behind.
+            gc.freeze()  # None of them ran in this process.
 
     def _close(self) -> None:
         if self._run:

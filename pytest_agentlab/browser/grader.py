@@ -15,10 +15,10 @@ from pytest_agentlab.grading.checks import Check, blank_result
 from pytest_agentlab.grading.collect import collect
 from pytest_agentlab.grading.suite import Suite
 from pytest_agentlab.internals.pytest_private import keep_open
-from pytest_agentlab.processes.lost import PICTURE, Cause, Lost
+from pytest_agentlab.processes.lost import Cause
+from pytest_agentlab.processes.pictures import ask_for_picture
 from pytest_agentlab.processes.supervisor import Supervisor
 from pytest_agentlab.reports import plots
-from pytest_agentlab.reports.pictures import NoPicture
 
 
 class PageGrader:
@@ -42,16 +42,7 @@ class PageGrader:
 
     def picture(self, name: str, answer: Answer, lost: dict[str, Cause]) -> plots.Chart:
         with closing(self._supervisor(answer, lost)) as supervisor:
-            if supervisor.worker() is None:
-                raise NoPicture(f"{answer.name} cannot be loaded.")
-            try:
-                reply = self._worker.ask({"picture": name}, PICTURE)
-            except Lost as error:
-                where = f" ({answer.place(error.line)})" if error.line else ""
-                raise NoPicture(f"{error}{where}") from None
-        if "problem" in reply:
-            raise NoPicture(reply["problem"])
-        return plots.from_json(reply)
+            return ask_for_picture(self._worker if supervisor.worker() else None, name, answer)
 
     def _keep(self, suite: Suite) -> None:
         self._suite = suite

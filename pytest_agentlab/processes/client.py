@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Collection
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Protocol, Self, cast
 
 import psutil
 
@@ -17,11 +17,10 @@ from pytest_agentlab.grading.checks import Check
 from pytest_agentlab.processes.channel import Message
 from pytest_agentlab.processes.children import Child, Link
 from pytest_agentlab.processes.direct import Direct
-from pytest_agentlab.processes.lost import PICTURE, Lost
+from pytest_agentlab.processes.pictures import ask_for_picture
 from pytest_agentlab.processes.supervisor import Supervisor
 from pytest_agentlab.processes.watcher import WatchedWorker
 from pytest_agentlab.reports import plots
-from pytest_agentlab.reports.pictures import NoPicture
 
 # Seconds on the wall clock, far beyond what a busy machine needs.
 _START, _FORK, _TIDY = 600.0, 60.0, 30.0
@@ -96,16 +95,8 @@ class Grader:
     def picture(self, name: str, answer: Answer) -> plots.Chart:
         self.warm_up()
         with closing(Supervisor(self.blank, answer, self.new_worker, shrink=False)) as supervisor:
-            if not isinstance(worker := supervisor.worker(), WatchedWorker):
-                raise NoPicture(f"{answer.name} cannot be loaded.")
-            try:
-                reply = worker.ask({"picture": name}, PICTURE)
-            except Lost as lost:
-                where = f" ({answer.place(lost.line)})" if lost.line else ""
-                raise NoPicture(f"{lost}{where}") from None
-        if "problem" in reply:
-            raise NoPicture(reply["problem"])
-        return plots.from_json(reply)
+            worker = cast(WatchedWorker | None, supervisor.worker())
+            return ask_for_picture(worker, name, answer)
 
     def warm_up(self) -> None:
         """Start the process, without waiting for it, unless one runs with the lab as it is now."""

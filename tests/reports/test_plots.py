@@ -121,7 +121,7 @@ def test_what_no_axis_can_show_is_refused(value):
 def test_a_picture_that_never_ends_or_dies_says_so(tmp_path, monkeypatch, body, said):
     lab = toy.write_lab(tmp_path)
     (lab.folder / "pictures.py").write_text("def one(lab, clock):\n    lab.double(1)")
-    monkeypatch.setattr(client, "PICTURE", 0.3 if "time" in said else 30)
+    monkeypatch.setattr("pytest_agentlab.processes.pictures.PICTURE", 0.3 if "time" in said else 30)
     with pytest.raises(pictures.NoPicture, match=said):
         picture(lab, "one", toy.answer("import os", double=body))
 
